@@ -1,0 +1,45 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrorCode is the kind of an Error. Each transport maps it to its own terms, once.
+type ErrorCode string
+
+// The kinds of error.
+const (
+	Invalid             ErrorCode = "INVALID"
+	NotFound            ErrorCode = "NOT_FOUND"
+	CodeTaken           ErrorCode = "CODE_TAKEN"
+	IdempotencyMismatch ErrorCode = "IDEMPOTENCY_MISMATCH"
+	VersionConflict     ErrorCode = "VERSION_CONFLICT"
+	Unauthenticated     ErrorCode = "UNAUTHENTICATED"
+	CursorExpired       ErrorCode = "CURSOR_EXPIRED"
+	Unavailable         ErrorCode = "UNAVAILABLE"
+	Internal            ErrorCode = "INTERNAL"
+)
+
+// Error is a failure whose message is fit to show to the caller.
+type Error struct {
+	Code ErrorCode
+	// Field is the GraphQL name of the input at fault, or empty.
+	Field   string
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf makes an Error about one field, or about none when field is empty.
+func Errorf(code ErrorCode, field, format string, args ...any) *Error {
+	return &Error{Code: code, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsError finds the Error in err's chain. Any other failure becomes Internal, and its text stays private.
+func AsError(err error) *Error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded
+	}
+	return &Error{Code: Internal, Message: "Waypost met an internal error; its log has the cause."}
+}

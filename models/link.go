@@ -1,0 +1,72 @@
+// Package models holds the types that every layer of Waypost shares.
+// It imports only the standard library, and is not a promised API.
+package models
+
+import "time"
+
+// Link is a short code and the place it leads to.
+type Link struct {
+	ID             string
+	Code           string
+	Domain         string
+	ShortURL       string
+	DestinationURL string
+	Title          *string
+	Tags           []string
+	ClickCount     int64
+	Version        int
+	CreatedAt      time.Time
+	UpdatedAt      time.Time
+	DeletedAt      *time.Time
+}
+
+// Tag is a label on links, with the number of links outside the trash that have it.
+type Tag struct {
+	Name      string
+	LinkCount int64
+}
+
+// CodeStrategy says how a code is generated.
+type CodeStrategy string
+
+// The code strategies.
+const (
+	CodeRandom     CodeStrategy = "RANDOM"
+	CodeSequential CodeStrategy = "SEQUENTIAL"
+	CodeHash       CodeStrategy = "HASH"
+)
+
+// LinkOrder is the order of a list of links.
+type LinkOrder string
+
+// The orders of a list of links.
+const (
+	OrderNewest      LinkOrder = "NEWEST"
+	OrderOldest      LinkOrder = "OLDEST"
+	OrderMostClicked LinkOrder = "MOST_CLICKED"
+)
+
+// LinkFilter narrows a list of links. All given parts must hold.
+type LinkFilter struct {
+	TagsAll       []string
+	TagsAny       []string
+	TagsNone      []string
+	Search        *string
+	CreatedAfter  *time.Time
+	CreatedBefore *time.Time
+	Deleted       *bool
+}
+
+// PageInfo says where a page stands in its list.
+type PageInfo struct {
+	HasNextPage     bool
+	HasPreviousPage bool
+	StartCursor     *string
+	EndCursor       *string
+}
+
+// LinkEdge is a link with its place in a list.
+type LinkEdge struct {
+	Cursor string
+	Node   *Link
+}

@@ -1,0 +1,24 @@
+//go:build embedapp
+
+package web
+
+import (
+	"context"
+	_ "embed"
+	"io/fs"
+	"log/slog"
+
+	"github.com/waypost/waypost/web/internal/wasmbuild"
+)
+
+// `go run ./web/internal/bundle` writes these.
+var (
+	//go:embed dist/app.wasm.gz
+	embeddedWasm []byte
+	//go:embed dist/wasm_exec.js
+	embeddedLoader []byte
+)
+
+func provideApp(_ context.Context, _ fs.FS, _ *slog.Logger, publish func(*site)) {
+	publish(newSite(stateReady, wasmbuild.App{GzippedWasm: embeddedWasm, Loader: embeddedLoader}))
+}

@@ -1,0 +1,64 @@
+package postgres
+
+// config is what an operator may override with ALTER SYSTEM.
+const config = `# Waypost writes this file at every start. Use ALTER SYSTEM to change a setting.
+include '` + dataName + `/postgresql.conf'
+
+timezone = 'UTC'
+max_connections = 100
+
+# Memory is only taken as it is used.
+shared_buffers = 256MB
+effective_cache_size = 1GB
+work_mem = 16MB
+maintenance_work_mem = 128MB
+
+# Few checkpoints, so that a page of a hot index is seldom logged whole.
+checkpoint_timeout = 10min
+max_wal_size = 2GB
+min_wal_size = 80MB
+
+# Short queries on solid-state disks: compiling one takes longer than running it.
+jit = off
+random_page_cost = 1.1
+
+# The default of a fifth is too rare for tables of millions of rows.
+autovacuum_vacuum_scale_factor = 0.05
+autovacuum_vacuum_insert_scale_factor = 0.05
+autovacuum_analyze_scale_factor = 0.02
+`
+
+func (c *Cluster) writeConfig() error {
+	// Readable whatever the umask: root may write it for another account, and the folder is private.
+	if err := c.folder.root.WriteFile(configName, []byte(config), 0o600); err != nil {
+		return err
+	}
+	return c.folder.root.Chmod(configName, 0o644)
+}
+
+// fixedSettings go on the command line, which outranks every file, because promises rest on them.
+func (c *Cluster) fixedSettings() []string {
+	return []string{
+		"config_file=" + c.folder.childAlias + "/" + configName,
+
+		"listen_addresses=",
+		"port=" + socketPort,
+		"unix_socket_directories=" + c.folder.childAlias,
+		"unix_socket_permissions=0700",
+
+		"fsync=on",
+		"full_page_writes=on",
+		"synchronous_commit=on",
+
+		// Errors and their details quote the values at fault. Here "log" ranks above "error".
+		"log_min_messages=log",
+		"log_min_error_statement=panic",
+		"log_error_verbosity=terse",
+		"log_statement=none",
+		"log_min_duration_statement=-1",
+		"log_destination=stderr",
+		"logging_collector=off",
+		"log_line_prefix=" + logPrefix,
+		"lc_messages=C",
+	}
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package proctest
+
+import "syscall"
+
+// endWithTests has no parent-death signal to use here, so only a test's cleanup stops its server.
+func endWithTests(*syscall.SysProcAttr) {}

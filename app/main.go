@@ -2,8 +2,22 @@
 // It reaches the server only through the public GraphQL API.
 package main
 
-import "github.com/maxence-charriere/go-app/v10/pkg/app"
+import (
+	"fmt"
+	"os"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/waypost/waypost/app/internal/browser"
+	"github.com/waypost/waypost/app/internal/pages"
+)
 
 func main() {
+	if app.IsServer {
+		fmt.Fprintln(os.Stderr, "The admin app runs in a browser: start `waypost serve` and open /admin/.")
+		os.Exit(2)
+	}
+	key := browser.TakeFragmentKey()
+	app.RouteWithRegexp("^/admin/", func() app.Composer { return pages.NewRoot(key) })
 	app.RunWhenOnBrowser()
 }

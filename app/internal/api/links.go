@@ -1,0 +1,77 @@
+package api
+
+import (
+	"context"
+
+	"github.com/waypost/waypost/app/internal/view"
+	"github.com/waypost/waypost/models"
+)
+
+const (
+	pageSize       = 25
+	tagSuggestions = 20
+)
+
+// Label is the short URL as people read it: no scheme and no percent-encoding.
+func (l Link) Label() string { return l.Domain + "/" + l.Code }
+
+// Links loads the page that a view shows.
+func (c *Client) Links(ctx context.Context, v view.View) (LinkPage, error) {
+	first, last := pageSize, 0
+	if v.Before != "" {
+		first, last = 0, pageSize
+	}
+	response, err := listLinks(ctx, c, first, v.After, last, v.Before, v.Search, v.Tags, v.Trash, v.Order)
+	return response.Links, err
+}
+
+// Link loads one link as it now is.
+func (c *Client) Link(ctx context.Context, id string) (Link, error) {
+	response, err := getLink(ctx, c, id)
+	if err == nil && response.Link.Id == "" {
+		err = models.Errorf(models.NotFound, "", "This link no longer exists.")
+	}
+	return response.Link, err
+}
+
+// Tags names the first few tags that contain search.
+func (c *Client) Tags(ctx context.Context, search string) ([]string, error) {
+	response, err := searchTags(ctx, c, search, tagSuggestions)
+	var names []string
+	for _, tag := range response.Tags.Nodes {
+		names = append(names, tag.Name)
+	}
+	return names, err
+}
+
+// Create makes a link.
+func (c *Client) Create(ctx context.Context, input CreateLinkInput) (Link, error) {
+	response, err := createLink(ctx, c, input)
+	return response.CreateLink.result(err)
+}
+
+// Update changes a link.
+func (c *Client) Update(ctx context.Context, input UpdateLinkInput) (Link, error) {
+	response, err := updateLink(ctx, c, input)
+	return response.UpdateLink.result(err)
+}
+
+// Delete moves a link to the trash.
+func (c *Client) Delete(ctx context.Context, id string) (Link, error) {
+	response, err := deleteLink(ctx, c, id)
+	return response.DeleteLink.result(err)
+}
+
+// Restore takes a link out of the trash.
+func (c *Client) Restore(ctx context.Context, id string) (Link, error) {
+	response, err := restoreLink(ctx, c, id)
+	return response.RestoreLink.result(err)
+}
+
+func (o Outcome) result(err error) (Link, error) {
+	if err == nil && len(o.UserErrors) > 0 {
+		first := o.UserErrors[0]
+		err = &models.Error{Code: first.Code, Field: first.Field, Message: first.Message}
+	}
+	return o.Link, err
+}

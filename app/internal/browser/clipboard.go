@@ -1,0 +1,34 @@
+package browser
+
+import "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+// Copy puts text on the clipboard and reports whether it could. Call it in answer to a click,
+// off the UI's goroutine.
+func Copy(text string) bool {
+	if clipboard := app.Window().Get("navigator").Get("clipboard"); clipboard.Truthy() {
+		if _, err := await(clipboard.Call("writeText", text)); err == nil {
+			return true
+		}
+	}
+	return copyBySelecting(text)
+}
+
+// copyBySelecting works on plain http too, where navigator.clipboard is absent.
+func copyBySelecting(text string) bool {
+	document := app.Window().Get("document")
+	focused := document.Get("activeElement")
+
+	area := document.Call("createElement", "textarea")
+	area.Set("className", "clipboard-source")
+	area.Set("readOnly", true) // Or a phone opens its keyboard.
+	area.Set("value", text)
+	document.Get("body").Call("append", area)
+	area.Call("select")
+	copied := document.Call("execCommand", "copy").Truthy()
+	area.Call("remove")
+
+	if focused.Truthy() {
+		focused.Call("focus")
+	}
+	return copied
+}

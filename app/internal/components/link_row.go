@@ -1,0 +1,85 @@
+package components
+
+import (
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/waypost/waypost/app/internal/api"
+	"github.com/waypost/waypost/app/internal/browser"
+)
+
+// RowActions is what a row's buttons do. Rows share one by pointer: go-app takes a func field as
+// always changed, and would render every row again on every click in the feed.
+type RowActions struct {
+	Copy, Edit, Delete, Restore func(api.Link)
+	FilterByTag                 func(tag string)
+}
+
+// LinkRow is one link in a list.
+type LinkRow struct {
+	app.Compo
+	Link    api.Link
+	Actions *RowActions
+}
+
+// Render implements app.Composer.
+func (r *LinkRow) Render() app.UI {
+	link := r.Link
+	verb, at := "", link.CreatedAt
+	if !link.DeletedAt.IsZero() {
+		verb, at = "Deleted ", link.DeletedAt
+	}
+	return app.Li().Class("link").DataSet("code", link.Code).Body(
+		app.Div().Class("link-text").Body(shortLink(link), linkDetails(link)),
+		app.Div().Class("link-meta chips").Body(
+			app.Time().DateTime(at.Format(time.RFC3339)).Title(at.Local().Format("2 Jan 2006, 15:04")).
+				Text(verb+at.Local().Format("2 Jan 2006")),
+			app.Range(link.Tags).Slice(func(i int) app.UI {
+				return app.Button().Type("button").Class("tag one-line").Dir("auto").Title("Filter by this tag").Text(link.Tags[i]).
+					OnClick(func(app.Context, app.Event) { r.Actions.FilterByTag(r.Link.Tags[i]) })
+			}),
+		),
+		app.P().Class("link-count").DataSet("zero", link.ClickCount == 0).Body(
+			app.Strong().Text(number(link.ClickCount)), app.Text(" "), app.Span().Text(plural(link.ClickCount, "click")),
+		),
+		app.Div().Class("link-actions").Body(r.renderButtons()...),
+	)
+}
+
+func (r *LinkRow) renderButtons() []app.UI {
+	// The handlers read r.Link when they run: go-app keeps a handler while the row's link changes.
+	on := func(button app.HTMLButton, name string, action func(api.Link)) app.UI {
+		return button.DataSet("action", name).OnClick(func(_ app.Context, e app.Event) {
+			// By a double click's second half, the next link may have moved into this row.
+			if !browser.RepeatedClick(e) {
+				action(r.Link)
+			}
+		}, app.EventScope(name))
+	}
+	code := r.Link.Code
+	if !r.Link.DeletedAt.IsZero() {
+		restore := Button("").Aria("label", "Restore "+code).Body(IconRestore.UI(), app.Text("Restore"))
+		return []app.UI{on(restore, "restore", r.Actions.Restore)}
+	}
+	return []app.UI{
+		on(iconButton(IconCopy, "Copy", code), "copy", r.Actions.Copy),
+		on(iconButton(IconEdit, "Edit", code), "edit", r.Actions.Edit),
+		on(iconButton(IconTrash, "Delete", code), "delete", r.Actions.Delete),
+	}
+}
+
+// shortLink opens a new tab, because go-app would take any other link to this host for one of its pages.
+func shortLink(link api.Link) app.UI {
+	return app.A().Class("short-link one-line").Href(link.ShortUrl).Target("_blank").Rel("noopener").
+		Body(app.Span().Class("host").Text(link.Domain+"/"), app.Bdi().Text(link.Code))
+}
+
+func linkDetails(link api.Link) app.UI {
+	return app.Div().Body(
+		When(link.Title != "", func() app.UI {
+			return app.P().Class("link-title one-line").Dir("auto").Title(link.Title).Text(link.Title)
+		}),
+		app.P().Class("link-destination one-line muted").Title(link.DestinationUrl).Text(link.DestinationUrl),
+	)
+}

@@ -1,0 +1,91 @@
+// Package view describes which links the admin app shows, and keeps that in the page's address
+// so that reloading, going back and sharing work.
+package view
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/waypost/waypost/models"
+)
+
+// The pages that list links.
+const (
+	LinksPath = "/admin/"
+	TrashPath = "/admin/trash"
+)
+
+// View is one page of one filtered list.
+type View struct {
+	Trash  bool
+	Search string
+	Tags   []string
+	Order  models.LinkOrder
+	// At most one of these cursors is set.
+	After, Before string
+}
+
+// Parse reads an address. It reports false for a path that is no page of the app.
+func Parse(address *url.URL) (View, bool) {
+	query := address.Query()
+	v := View{
+		Trash:  address.Path == TrashPath,
+		Search: query.Get("search"),
+		Order:  models.LinkOrder(strings.ToUpper(query.Get("order"))),
+		After:  query.Get("after"),
+	}
+	for _, tag := range query["tag"] {
+		v.Tags = AddTag(v.Tags, tag)
+	}
+	if v.Order != models.OrderOldest && v.Order != models.OrderMostClicked {
+		v.Order = models.OrderNewest
+	}
+	if v.After == "" {
+		v.Before = query.Get("before")
+	}
+	return v, v.Trash || address.Path == LinksPath
+}
+
+// Address is the inverse of Parse. It leaves defaults out.
+func (v View) Address() string {
+	query := url.Values{"tag": v.Tags}
+	set := func(name, value string) {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	set("search", v.Search)
+	set("after", v.After)
+	set("before", v.Before)
+	if v.Order != models.OrderNewest {
+		set("order", strings.ToLower(string(v.Order)))
+	}
+	address := url.URL{Path: LinksPath, RawQuery: query.Encode()}
+	if v.Trash {
+		address.Path = TrashPath
+	}
+	return address.String()
+}
+
+// Filtered reports whether a search or a tag narrows the list.
+func (v View) Filtered() bool { return v.Search != "" || len(v.Tags) > 0 }
+
+// Paged reports whether the view starts at a cursor.
+func (v View) Paged() bool { return v.After != "" || v.Before != "" }
+
+// FirstPage drops the cursor, as every change of filter or order must.
+func (v View) FirstPage() View {
+	v.After, v.Before = "", ""
+	return v
+}
+
+// AddTag returns tags with one more, unless it is blank or already there in any letter case.
+// It never changes the given slice.
+func AddTag(tags []string, tag string) []string {
+	tag = strings.TrimSpace(tag)
+	if tag == "" || slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) }) {
+		return tags
+	}
+	return append(slices.Clone(tags), tag)
+}

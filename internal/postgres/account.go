@@ -28,6 +28,10 @@ func chooseAccount(f *folder) (account, error) {
 	if owner, ok := info.Sys().(*syscall.Stat_t); ok && owner.Uid != 0 {
 		return account{&syscall.Credential{Uid: owner.Uid, Gid: owner.Gid}}, nil
 	}
+	return unprivilegedAccount()
+}
+
+func unprivilegedAccount() (account, error) {
 	for _, name := range []string{"waypost", "postgres", "nobody"} {
 		found, err := user.Lookup(name)
 		if err != nil {

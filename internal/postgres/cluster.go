@@ -70,6 +70,10 @@ func (c *Cluster) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	// Postgres insists on this mode, which a copy of the folder may have lost.
+	if err := c.folder.root.Chmod(dataName, 0o700); err != nil {
+		return err
+	}
 	return c.writeConfig()
 }
 

@@ -25,7 +25,19 @@ type installation struct {
 	major int
 }
 
-// searchPath lists the folders to look in, best first. scripts/install.sh keeps the same list.
+// Locate returns the folder of the binaries that a new database would use.
+func Locate(ctx context.Context) (bin string, err error) {
+	var as account
+	if os.Geteuid() == 0 {
+		if as, err = unprivilegedAccount(); err != nil {
+			return "", err
+		}
+	}
+	found, err := findInstallation(ctx, searchPath(), 0, as)
+	return found.bin, err
+}
+
+// searchPath lists the folders to look in, best first.
 func searchPath() []string {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for _, pattern := range []string{

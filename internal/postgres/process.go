@@ -34,7 +34,7 @@ type Process struct {
 
 func (c command) start() (*Process, error) {
 	p := &Process{output: &output{log: c.log}, done: make(chan struct{})}
-	p.cmd = exec.Command(c.path, c.args...) //nolint:noctx // Stop ends it, more gently than a context would.
+	p.cmd = exec.Command(c.path, c.args...)
 	p.cmd.Dir, p.cmd.Env = "/", childEnvironment()
 	p.cmd.ExtraFiles = []*os.File{c.lock}
 	p.cmd.Stderr = p.output

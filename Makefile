@@ -1,0 +1,36 @@
+# Naming a shell makes every version of make look commands up in the PATH below.
+SHELL := sh
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/local/go/bin
+
+WASM := GOOS=js GOARCH=wasm
+WASM_PACKAGES := ./app/... ./models/...
+
+.PHONY: help run test build lint generate
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+run: build ## Install what is missing, build and serve
+	@[ -n "$$WAYPOST_DATABASE_URL" ] || scripts/install.sh postgres
+	@exec bin/waypost serve
+
+test: build ## Install what is missing and run every test; DATA=folder adds the checks on outside data
+	@scripts/install.sh postgres git ps cc node jdk chromium
+	@scripts/test.sh "$(DATA)"
+
+build: ## Write bin/waypost, with the admin app embedded
+	@scripts/install.sh go
+	go run ./web/internal/bundle
+	go build -tags embedapp -o bin/waypost .
+
+lint: ## Vet and lint all Go code, for this machine and for the browser
+	@scripts/install.sh go golangci-lint
+	go vet ./...
+	$(WASM) go vet $(WASM_PACKAGES)
+	golangci-lint run ./...
+	$(WASM) golangci-lint run $(WASM_PACKAGES)
+
+generate: ## Regenerate the GraphQL server and clients from the schema
+	@scripts/install.sh go
+	go generate ./...

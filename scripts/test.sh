@@ -1,0 +1,26 @@
+#!/bin/sh
+# Runs every test against bin/waypost. `make test` builds that and installs the tools first.
+# Usage: scripts/test.sh [DATA_FOLDER]
+set -eu
+
+if [ -n "${1:-}" ]; then
+	WAYPOST_TEST_DATA=$(CDPATH='' cd -- "$1" && pwd)
+	export WAYPOST_TEST_DATA
+elif [ -z "${WAYPOST_TEST_DATA:-}" ]; then
+	echo "The checks on outside data are left out: give its folder with make test DATA=folder."
+fi
+
+cd "$(dirname "$0")/.."
+export WAYPOST_TEST_BINARY="$PWD/bin/waypost"
+
+if [ -f e2e/clients/package.json ]; then
+	(cd e2e/clients && npm ci --no-audit --no-fund)
+fi
+
+packages=$(go list ./...)
+status=0
+# shellcheck disable=SC2046 # one argument per package
+CGO_ENABLED=1 CC="${CC:-cc}" go test -race -count=1 $(echo "$packages" | grep -v /e2e/) || status=1
+# These drive the binary from outside, where the race detector has nothing to see.
+go test -count=1 ./e2e/... || status=1
+exit $status

@@ -1,0 +1,92 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/waypost/waypost/app/internal/api"
+)
+
+// script plays the server's side for a Follower, inside a synctest bubble.
+type script struct {
+	feed    *Feed
+	sockets chan *scriptedSocket
+	ended   chan error
+}
+
+// follow starts a Follower whose requests for the latest cursor get "end1", "end2" and so on.
+func follow(t *testing.T) *script {
+	s := &script{feed: NewFeed(), sockets: make(chan *scriptedSocket, 1), ended: make(chan error, 1)}
+	asked := 0
+	follower := &Follower{
+		Feed: s.feed,
+		Client: &api.Client{Key: "secret", Post: func(context.Context, string, string, []byte) (int, []byte, error) {
+			asked++
+			return 200, fmt.Appendf(nil, `{"data":{"latestClickCursor":"end%d"}}`, asked), nil
+		}},
+		Dial: func() Socket {
+			socket := &scriptedSocket{t: t, ready: make(chan struct{}, 1), sent: make(chan string, 16)}
+			s.sockets <- socket
+			return socket
+		},
+	}
+	go func() { s.ended <- follower.Run(t.Context()) }()
+	return s
+}
+
+// accept takes the next connection, which must subscribe after the cursor.
+func (s *script) accept(cursor string) *scriptedSocket {
+	socket := <-s.sockets
+	socket.deliver(SocketEvent{Opened: true})
+	socket.expect(`{"type":"connection_init","payload":{"Authorization":"Bearer secret"}}`)
+	socket.say(`{"type":"connection_ack"}`)
+	socket.expect(`"variables":{"after":"` + cursor + `"}`)
+	return socket
+}
+
+type scriptedSocket struct {
+	t     *testing.T
+	ready chan struct{}
+	sent  chan string
+
+	mu     sync.Mutex
+	events []SocketEvent
+}
+
+func (s *scriptedSocket) Ready() <-chan struct{} { return s.ready }
+func (s *scriptedSocket) Send(text string)       { s.sent <- text }
+func (s *scriptedSocket) Close()                 { close(s.sent) }
+
+func (s *scriptedSocket) Take() []SocketEvent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	events := s.events
+	s.events = nil
+	return events
+}
+
+func (s *scriptedSocket) deliver(event SocketEvent) {
+	s.mu.Lock()
+	s.events = append(s.events, event)
+	s.mu.Unlock()
+	s.ready <- struct{}{}
+	synctest.Wait()
+}
+
+func (s *scriptedSocket) say(text string) { s.deliver(SocketEvent{Text: text}) }
+
+func (s *scriptedSocket) click(cursor, linkID string, count int, bot bool) {
+	s.say(fmt.Sprintf(`{"type":"next","id":"clicks","payload":{"data":{"clicks":{"cursor":%q,"node":{"isBot":%t,"link":{"id":%q,"clickCount":%d}}}}}}`,
+		cursor, bot, linkID, count))
+}
+
+func (s *scriptedSocket) expect(part string) {
+	s.t.Helper()
+	if got := <-s.sent; !strings.Contains(got, part) {
+		s.t.Fatalf("the app sent %q, want %q in it", got, part)
+	}
+}

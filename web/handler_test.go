@@ -1,0 +1,108 @@
+//go:build !embedapp
+
+package web
+
+import (
+	"bytes"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/waypost/waypost/web/internal/wasmbuild"
+)
+
+func serving(wasm string) http.Handler {
+	h := &handler{}
+	h.site.Store(newSite(stateReady, wasmbuild.App{GzippedWasm: wasmbuild.Gzip([]byte(wasm)), Loader: []byte("// loader")}))
+	return h
+}
+
+func request(h http.Handler, method, path, acceptEncoding string) *httptest.ResponseRecorder {
+	r := httptest.NewRequest(method, path, nil)
+	r.Header.Set("Accept-Encoding", acceptEncoding)
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+func get(h http.Handler, path string) *httptest.ResponseRecorder {
+	return request(h, http.MethodGet, path, "")
+}
+
+func wasmPath(h http.Handler) string {
+	return regexp.MustCompile(`/admin/assets/app\.\w+\.wasm`).FindString(get(h, "/admin/").Body.String())
+}
+
+func TestEveryFileThatTheShellNamesIsUnderAdminAndImmutable(t *testing.T) {
+	h := serving("wasm")
+	references := regexp.MustCompile(`(?:src|href|data-wasm)="([^"]*)"`).FindAllStringSubmatch(get(h, "/admin/").Body.String(), -1)
+	if len(references) < 5 {
+		t.Fatalf("the shell names only %q", references)
+	}
+	for _, reference := range references {
+		path := reference[1]
+		if w := get(h, path); !strings.HasPrefix(path, "/admin/") || w.Code != http.StatusOK || !strings.Contains(w.Header().Get("Cache-Control"), "immutable") {
+			t.Errorf("%s: %d %v", path, w.Code, w.Header())
+		}
+	}
+}
+
+func TestANewAppGetsANewNameAndTheOldOneIsNotCached(t *testing.T) {
+	old, upgraded := serving("one"), serving("two")
+	if w := get(upgraded, wasmPath(old)); w.Code != http.StatusNotFound || w.Header().Get("Cache-Control") != "no-store" {
+		t.Errorf("the old name gave %d %v", w.Code, w.Header())
+	}
+	if wasmPath(old) != wasmPath(serving("one")) {
+		t.Error("two replicas name the same app differently")
+	}
+}
+
+func TestEveryPageGetsTheShellUnderAStrictPolicy(t *testing.T) {
+	for _, path := range []string{"/admin/", "/admin/trash", "/admin/no/such/page"} {
+		w := get(serving("wasm"), path)
+		policy := w.Header().Get("Content-Security-Policy")
+		if w.Code != http.StatusOK || w.Header().Get("Cache-Control") != "no-store" || !strings.Contains(w.Body.String(), "Loading…") ||
+			!strings.Contains(policy, "script-src 'self' 'wasm-unsafe-eval';") || !strings.Contains(policy, "style-src 'self';") {
+			t.Errorf("%s: %d %v", path, w.Code, w.Header())
+		}
+	}
+}
+
+func TestCompressionFollowsAcceptEncoding(t *testing.T) {
+	h := serving("wasm")
+	for accept, compressed := range map[string]bool{
+		"gzip": true, "br, GZIP;q=0.5": true, "*": true,
+		"": false, "identity": false, "br": false, "gzip;q=0": false, "*, gzip; q=0.0": false,
+	} {
+		body, encoding := []byte("wasm"), ""
+		if compressed {
+			body, encoding = wasmbuild.Gzip(body), "gzip"
+		}
+		w := request(h, http.MethodGet, wasmPath(h), accept)
+		header := w.Header()
+		if !bytes.Equal(w.Body.Bytes(), body) || header.Get("Content-Encoding") != encoding ||
+			header.Get("Vary") != "Accept-Encoding" || header.Get("Content-Type") != "application/wasm" {
+			t.Errorf("Accept-Encoding %q gave %q with %v", accept, w.Body, header)
+		}
+	}
+}
+
+func TestFilesCanOnlyBeRead(t *testing.T) {
+	h := serving("wasm")
+	if w := request(h, http.MethodPost, "/admin/", ""); w.Code != http.StatusMethodNotAllowed {
+		t.Errorf("POST gave %d", w.Code)
+	}
+	if w := request(h, http.MethodHead, wasmPath(h), "gzip"); w.Code != http.StatusOK || w.Body.Len() > 0 {
+		t.Errorf("HEAD gave %d and %d bytes", w.Code, w.Body.Len())
+	}
+}
+
+func TestWithoutSourceThereIsNoApp(t *testing.T) {
+	w := get(NewHandler(t.Context(), nil, slog.New(slog.DiscardHandler)), "/admin/")
+	if w.Code != http.StatusServiceUnavailable || !strings.Contains(w.Body.String(), "has no admin app") {
+		t.Errorf("got %d %s", w.Code, w.Body)
+	}
+}

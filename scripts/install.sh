@@ -7,7 +7,8 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
 
-go_version=1.26.8 # fetched when the machine's Go is older than go.mod asks
+go_minor=$(sed -n 's/^go 1\.\([0-9]*\).*/\1/p' go.mod)
+go_version=1.26.8 # fetched when the machine's Go is older than that
 lint_version=2.15.0
 tools=$PWD/.tools
 PATH=$tools/bin:$PATH:/usr/local/go/bin
@@ -32,18 +33,17 @@ at_least() {
 }
 
 have_go() {
-	wanted=$(sed -n 's/^go 1\.\([0-9]*\).*/\1/p' go.mod)
 	found=$(GOTOOLCHAIN=local go version 2>/dev/null | sed -n 's/^go version [a-z ]*go1\.\([0-9]*\).*/\1/p')
-	[ "${found:-0}" -ge "$wanted" ]
+	[ "${found:-0}" -ge "$go_minor" ]
 }
 install_go() {
 	has go && fetch_toolchain && return
-	conda_install "$tools/go" "go-nocgo>=$go_version" && link "$tools/go/bin" go gofmt && return
+	conda_install "$tools/go" "go-nocgo>=1.$go_minor" && link "$tools/go/bin" go gofmt && return
 	has go && return 1
 	system_install apt-get="golang-go ca-certificates" dnf=golang apk=go pacman=go brew=go &&
 		{ have_go || fetch_toolchain; }
 }
-advice_go() { echo "Install Go $go_version or later: https://go.dev/doc/install"; }
+advice_go() { echo "Install Go 1.$go_minor or later: https://go.dev/doc/install"; }
 
 # Go's releases are modules, so an older Go can fetch one and check it against the checksum database.
 fetch_toolchain() {

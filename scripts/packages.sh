@@ -65,7 +65,7 @@ conda_install() {
 	for conda in micromamba mamba conda; do
 		if has $conda; then
 			# Postgres may run as another user, who must be able to read it.
-			(umask 022 && $conda create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2")
+			(umask 022 && $conda create --yes --prefix "$1" --override-channels --channel conda-forge "$2")
 			return
 		fi
 	done

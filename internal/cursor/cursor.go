@@ -1,0 +1,122 @@
+// Package cursor writes and reads the opaque cursors of the API.
+// Clients keep cursors, so their bytes are a stored format: add kinds, never change one.
+package cursor
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/waypost/waypost/models"
+)
+
+// A cursor's first byte is its kind.
+const (
+	kindByAge    = 'a'
+	kindByClicks = 'm'
+	kindTag      = 't'
+	kindClick    = 'c'
+)
+
+// endOfTime is the year 10000 in Unix microseconds, which Postgres and RFC 3339 both stay below.
+const endOfTime = 253402300800e6
+
+// ErrForeign continues a sentence that starts with the name of the field that held the cursor.
+var ErrForeign = errors.New("is not a cursor from this list in this order")
+
+// Link is a place in a list of links.
+type Link struct {
+	CreatedAt time.Time
+	ID        int64
+	// Clicks is kept only for the order MOST_CLICKED.
+	Clicks int64
+}
+
+// Encode writes the cursor for a list in the given order.
+func (c Link) Encode(order models.LinkOrder) string {
+	if order == models.OrderMostClicked {
+		return encodeNumbers(kindByClicks, c.CreatedAt.UnixMicro(), c.ID, c.Clicks)
+	}
+	return encodeNumbers(kindByAge, c.CreatedAt.UnixMicro(), c.ID)
+}
+
+// DecodeLink reads a cursor of a list in the given order.
+func DecodeLink(text string, order models.LinkOrder) (Link, error) {
+	var link Link
+	var micros int64
+	var ok bool
+	if order == models.OrderMostClicked {
+		ok = decodeNumbers(text, kindByClicks, &micros, &link.ID, &link.Clicks)
+	} else {
+		ok = decodeNumbers(text, kindByAge, &micros, &link.ID)
+	}
+	if !ok || micros >= endOfTime {
+		return Link{}, ErrForeign
+	}
+	link.CreatedAt = time.UnixMicro(micros).UTC()
+	return link, nil
+}
+
+// Click is a place in the click log.
+type Click struct {
+	Epoch    int64
+	Position int64
+}
+
+// Encode writes the cursor.
+func (c Click) Encode() string { return encodeNumbers(kindClick, c.Epoch, c.Position) }
+
+// DecodeClick reads a cursor of the click log.
+func DecodeClick(text string) (Click, error) {
+	var click Click
+	if !decodeNumbers(text, kindClick, &click.Epoch, &click.Position) {
+		return Click{}, ErrForeign
+	}
+	return click, nil
+}
+
+// EncodeTag writes the place of the tag with this caseless key.
+func EncodeTag(key string) string { return encode(append([]byte{kindTag}, key...)) }
+
+// DecodeTag reads a tag's caseless key.
+func DecodeTag(text string) (string, error) {
+	body, ok := decode(text, kindTag)
+	key := string(body)
+	if !ok || !utf8.ValidString(key) || strings.ContainsRune(key, 0) {
+		return "", ErrForeign
+	}
+	return key, nil
+}
+
+func encodeNumbers(kind byte, numbers ...int64) string {
+	raw := []byte{kind}
+	for _, number := range numbers {
+		raw = binary.AppendVarint(raw, number)
+	}
+	return encode(raw)
+}
+
+func decodeNumbers(text string, kind byte, numbers ...*int64) bool {
+	body, ok := decode(text, kind)
+	for _, number := range numbers {
+		value, size := binary.Varint(body)
+		if size <= 0 || value < 0 {
+			return false
+		}
+		*number, body = value, body[size:]
+	}
+	return ok && len(body) == 0
+}
+
+func encode(raw []byte) string { return base64.RawURLEncoding.EncodeToString(raw) }
+
+func decode(text string, kind byte) ([]byte, bool) {
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(text)
+	if err != nil || len(raw) == 0 || raw[0] != kind {
+		return nil, false
+	}
+	return raw[1:], true
+}

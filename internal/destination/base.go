@@ -1,0 +1,86 @@
+package destination
+
+import (
+	"errors"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// Base is the start of the short URLs on the default domain.
+type Base struct {
+	origin   string
+	host     string
+	hostname string
+	port     string
+}
+
+// ParseBase reads an address such as https://go.example.com.
+func ParseBase(text string) (Base, error) {
+	checked, err := Rules{}.Check(text)
+	if err != nil {
+		return Base{}, err
+	}
+	parsed, err := parse(checked)
+	if err != nil {
+		return Base{}, err
+	}
+	if parsed.Pathname() != "/" || strings.ContainsAny(checked, "?#") {
+		return Base{}, errors.New("must be only a scheme and a host, such as https://go.example.com")
+	}
+	return Base{
+		origin:   parsed.Protocol() + "//" + parsed.Host(),
+		host:     parsed.Host(),
+		hostname: comparableHostname(parsed),
+		port:     comparablePort(parsed),
+	}, nil
+}
+
+// String is the base without a trailing slash.
+func (b Base) String() string { return b.origin }
+
+// Host is the base's host, with its port unless that is the scheme's default.
+func (b Base) Host() string { return b.host }
+
+// IsHost reports whether host, in any spelling and with or without a port, names the base.
+func (b Base) IsHost(host string) bool {
+	if len(host) > maxHostBytes {
+		return false
+	}
+	parsed, err := parse("http://" + host)
+	return err == nil && comparableHostname(parsed) == b.hostname &&
+		(comparablePort(parsed) == "" || comparablePort(parsed) == b.port)
+}
+
+// ShortURL is the address of a code.
+func (b Base) ShortURL(code string) string { return b.origin + "/" + Location(code) }
+
+// OwnPath returns the decoded path, without its first slash, of a destination that leads back to the base.
+func (b Base) OwnPath(destination string) (string, bool) {
+	parsed, err := parse(destination)
+	if err != nil || !isWeb(parsed.Scheme()) || comparableHostname(parsed) != b.hostname || comparablePort(parsed) != b.port {
+		return "", false
+	}
+	path, err := url.PathUnescape(strings.TrimPrefix(parsed.Pathname(), "/"))
+	return path, err == nil
+}
+
+// comparableHostname gives one name to the spellings that reach the same server.
+func comparableHostname(parsed *whatwg.Url) string {
+	name := strings.TrimSuffix(parsed.Hostname(), ".")
+	address, err := netip.ParseAddr(strings.Trim(name, "[]"))
+	if strings.HasSuffix(name, ".localhost") || err == nil && (address.IsLoopback() || address.IsUnspecified()) {
+		return "localhost"
+	}
+	return name
+}
+
+// comparablePort makes ports 80 and 443 one, since a proxy sends one on to the other.
+func comparablePort(parsed *whatwg.Url) string {
+	if port := parsed.Port(); port != "80" && port != "443" {
+		return port
+	}
+	return ""
+}

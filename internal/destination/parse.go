@@ -1,0 +1,55 @@
+package destination
+
+import (
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/idna"
+)
+
+// The library is stricter than browsers about international hosts: it refuses an ASCII label that
+// starts with "xn--" but is not valid punycode, and an underscore beside a non-ASCII letter. So hosts
+// are converted here, and their "xn--" is hidden from the library while it makes its other checks.
+var (
+	hostProfile = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false),
+		idna.CheckHyphens(false), idna.CheckJoiners(true), idna.Transitional(false))
+
+	parser = whatwg.NewParser(
+		whatwg.WithPreParseHostFunc(prepareHost),
+		whatwg.WithPostParseHostFunc(func(_ *whatwg.Url, host string) string {
+			return strings.ReplaceAll(host, "xn-_", "xn-")
+		}),
+	)
+)
+
+// refusedHost makes the library fail with a forbidden code point, since its hook cannot return an error.
+const refusedHost = "^"
+
+// parse reads an absolute URL as a browser does.
+func parse(text string) (*whatwg.Url, error) { return parser.Parse(text) }
+
+func prepareHost(parsing *whatwg.Url, host string) string {
+	if strings.HasPrefix(host, "[") {
+		// The library would take any number of brackets around an IPv6 address.
+		if strings.Count(host, "[") > 1 || strings.Count(host, "]") > 1 {
+			return refusedHost
+		}
+		return host
+	}
+	if host == "" || !parsing.IsSpecialScheme() {
+		return host
+	}
+	name, err := url.PathUnescape(host)
+	if err != nil || !utf8.ValidString(name) {
+		return refusedHost
+	}
+	if !isPlain(name) {
+		name, err = hostProfile.ToASCII(name)
+	}
+	if err != nil || name == "" || strings.ContainsAny(name, "%[") {
+		return refusedHost
+	}
+	return strings.ReplaceAll(strings.ToLower(name), "xn-", "xn-_")
+}

@@ -10,15 +10,19 @@ type ErrorCode string
 
 // The kinds of error.
 const (
-	Invalid             ErrorCode = "INVALID"
-	NotFound            ErrorCode = "NOT_FOUND"
-	CodeTaken           ErrorCode = "CODE_TAKEN"
-	IdempotencyMismatch ErrorCode = "IDEMPOTENCY_MISMATCH"
-	VersionConflict     ErrorCode = "VERSION_CONFLICT"
-	Unauthenticated     ErrorCode = "UNAUTHENTICATED"
-	CursorExpired       ErrorCode = "CURSOR_EXPIRED"
-	Unavailable         ErrorCode = "UNAVAILABLE"
-	Internal            ErrorCode = "INTERNAL"
+	Invalid              ErrorCode = "INVALID"
+	NotFound             ErrorCode = "NOT_FOUND"
+	CodeTaken            ErrorCode = "CODE_TAKEN"
+	IdempotencyMismatch  ErrorCode = "IDEMPOTENCY_MISMATCH"
+	VersionConflict      ErrorCode = "VERSION_CONFLICT"
+	Unauthenticated      ErrorCode = "UNAUTHENTICATED"
+	CursorExpired        ErrorCode = "CURSOR_EXPIRED"
+	BadRequest           ErrorCode = "BAD_REQUEST"
+	MethodNotAllowed     ErrorCode = "METHOD_NOT_ALLOWED"
+	UnsupportedMediaType ErrorCode = "UNSUPPORTED_MEDIA_TYPE"
+	TooLarge             ErrorCode = "TOO_LARGE"
+	Unavailable          ErrorCode = "UNAVAILABLE"
+	Internal             ErrorCode = "INTERNAL"
 )
 
 // Error is a failure whose message is fit to show to the caller.

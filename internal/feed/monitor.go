@@ -1,0 +1,164 @@
+// Package feed follows the ordered logs: one poll per process finds their heads,
+// and readers with a cursor share what they read behind them.
+package feed
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/waypost/waypost/internal/store"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// pollTimeout is how long a silent database takes to be called away.
+	pollTimeout = 3 * time.Second
+)
+
+// ErrAway ends the work that needs the database while the database does not answer.
+var ErrAway = errors.New("the database is away")
+
+// State is what the last poll found.
+type State struct {
+	Links, Clicks store.Head
+	// Rewinds counts the times that a log changed its epoch or went back, as after a restore.
+	Rewinds int
+	// Changed is closed when a newer State exists.
+	Changed <-chan struct{}
+
+	changed chan struct{}
+}
+
+// Monitor polls the heads of the logs, and so also knows whether the database is there.
+type Monitor struct {
+	store *store.Store
+	log   *slog.Logger
+	wake  chan struct{}
+
+	state    atomic.Pointer[State]
+	presence atomic.Pointer[presence]
+}
+
+// presence lasts from the poll that reaches the database to the next one that does not.
+type presence struct {
+	lasts context.Context
+	end   context.CancelFunc
+}
+
+// NewMonitor reads the heads once. Give it a pool that other work cannot exhaust.
+func NewMonitor(ctx context.Context, db *store.Store, log *slog.Logger) (*Monitor, error) {
+	links, clicks, err := db.Heads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &Monitor{store: db, log: log, wake: make(chan struct{}, 1)}
+	m.publish(State{Links: links, Clicks: clicks})
+	m.beginPresence()
+	return m, nil
+}
+
+// Run polls until ctx ends.
+func (m *Monitor) Run(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-m.wake:
+		}
+		m.poll(ctx)
+	}
+}
+
+// Wake asks for a poll now, after a write by this process.
+func (m *Monitor) Wake() {
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+// State returns what the last successful poll found.
+func (m *Monitor) State() *State { return m.state.Load() }
+
+// IsAway reports whether the last poll failed.
+func (m *Monitor) IsAway() bool { return m.presence.Load().lasts.Err() != nil }
+
+// Guard runs work that needs the database. It fails at once with ErrAway while
+// the database is away, and cuts work short when it goes away or timeout passes.
+func (m *Monitor) Guard(ctx context.Context, timeout time.Duration, work func(context.Context) error) error {
+	present := m.presence.Load().lasts
+	if present.Err() != nil {
+		return ErrAway
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	defer context.AfterFunc(present, cancel)()
+	err := work(ctx)
+	if err != nil && present.Err() != nil {
+		return ErrAway
+	}
+	return err
+}
+
+func (m *Monitor) poll(ctx context.Context) {
+	limited, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	links, clicks, err := m.store.Heads(limited)
+	if err != nil && limited.Err() == nil {
+		// One broken connection is no outage.
+		links, clicks, err = m.store.Heads(limited)
+	}
+	if err != nil {
+		if ctx.Err() == nil && !m.IsAway() {
+			m.log.Error("the database is away: cached links still redirect, and their clicks wait in the journal", "error", err)
+			m.presence.Load().end()
+		}
+		return
+	}
+	if m.IsAway() {
+		m.log.Info("the database is back")
+		m.beginPresence()
+	}
+	last := m.State()
+	if links == last.Links && clicks == last.Clicks {
+		return
+	}
+	next := State{Links: links, Clicks: clicks, Rewinds: last.Rewinds}
+	if !continues(last.Links, links) || !continues(last.Clicks, clicks) {
+		m.log.Warn("the database went back in time, as after a restore: caches start afresh and subscriptions expire")
+		next.Rewinds++
+	}
+	m.publish(next)
+	close(last.changed)
+}
+
+func continues(before, after store.Head) bool {
+	return before.Epoch == after.Epoch && before.Position <= after.Position
+}
+
+func (m *Monitor) publish(state State) {
+	state.changed = make(chan struct{})
+	state.Changed = state.changed
+	m.state.Store(&state)
+}
+
+func (m *Monitor) beginPresence() {
+	lasts, end := context.WithCancel(context.Background())
+	m.presence.Store(&presence{lasts, end})
+}
+
+// Pause waits before a retry, and reports whether ctx is still alive.
+func Pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pollInterval):
+		return true
+	}
+}

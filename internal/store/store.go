@@ -1,0 +1,95 @@
+// Package store holds all of Waypost's SQL: queries, row types and migrations.
+// It uses no LISTEN, named statement or lasting lock, so it works behind a transaction pooler.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect/pgdialect"
+)
+
+// The rows that the first migration makes.
+const (
+	DefaultWorkspace int64 = 1
+	DefaultDomain    int64 = 1
+)
+
+const connectTimeout = 5 * time.Second
+
+// Store is a pool of connections to the database.
+type Store struct {
+	db *bun.DB
+}
+
+// Open makes a pool of at most the given size. It connects on first use.
+func Open(url string, connections int) (*Store, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message can quote the password.
+		return nil, errors.New("the database URL is not of the form postgres://user:password@host:5432/database")
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "waypost"
+	}
+	// Bun quotes values itself, which is safe only under these two settings.
+	config.RuntimeParams["standard_conforming_strings"] = "on"
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.RuntimeParams["DateStyle"] = "ISO"
+
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(checkQuoting))
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	pool.SetConnMaxIdleTime(5 * time.Minute)
+	return &Store{db: bun.NewDB(pool, pgdialect.New())}, nil
+}
+
+// checkQuoting catches a pooler that drops start-up parameters.
+func checkQuoting(ctx context.Context, conn *pgx.Conn) error {
+	status := conn.PgConn().ParameterStatus
+	if status("standard_conforming_strings") != "on" || status("client_encoding") != "UTF8" {
+		return errors.Join(errors.New("the connection needs standard_conforming_strings=on and client_encoding=UTF8"), conn.Close(ctx))
+	}
+	return nil
+}
+
+// Close ends the pool's connections.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Instance describes the database as a whole.
+type Instance struct {
+	ID             int64
+	HasSearchIndex bool
+}
+
+// Instance reads the database's identity.
+func (s *Store) Instance(ctx context.Context) (Instance, error) {
+	var instance Instance
+	err := s.db.NewRaw(`SELECT id, to_regclass('links_by_text') IS NOT NULL AS has_search_index FROM instance`).Scan(ctx, &instance)
+	return instance, failed("read the instance", err)
+}
+
+// Prune removes the bookkeeping that has outlived its use.
+func (s *Store) Prune(ctx context.Context) error {
+	// A segment's row stays for a month, in case an old copy of the data folder brings its file back.
+	_, err := s.db.ExecContext(ctx, `
+		DELETE FROM idempotency_keys WHERE expires_at < now();
+		DELETE FROM journal_segments WHERE removed_at < now() - interval '30 days'`)
+	return failed("prune", err)
+}
+
+func failed(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", action, err)
+}

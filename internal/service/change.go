@@ -1,0 +1,113 @@
+package service
+
+import (
+	"context"
+
+	"github.com/waypost/waypost/internal/store"
+	"github.com/waypost/waypost/models"
+)
+
+// LinkRefInput names the link to delete or restore.
+type LinkRefInput struct {
+	ID             string
+	IdempotencyKey *string
+}
+
+// DeleteLink moves a link to the trash. One that is there already stays as it is.
+func (s *Service) DeleteLink(ctx context.Context, caller Caller, input LinkRefInput) (*Outcome, error) {
+	return s.move(ctx, caller, input, store.Deleted)
+}
+
+// RestoreLink takes a link out of the trash. One that is not there stays as it is.
+func (s *Service) RestoreLink(ctx context.Context, caller Caller, input LinkRefInput) (*Outcome, error) {
+	return s.move(ctx, caller, input, store.Restored)
+}
+
+func (s *Service) move(ctx context.Context, caller Caller, input LinkRefInput, kind store.ChangeKind) (*Outcome, error) {
+	key, fault := checkKey(input.IdempotencyKey, newFingerprint(kind).with("id", input.ID))
+	if fault != nil {
+		return &Outcome{Fault: fault}, nil
+	}
+	return s.changeLink(ctx, caller, change{
+		linkID: parseID(input.ID), kind: kind, key: key,
+		edit: func(_ context.Context, _ *store.LinkWriter, link *store.Link) (bool, error) {
+			return (link.DeletedAt == nil) == (kind == store.Deleted), nil
+		},
+	})
+}
+
+// change is a write to a link that exists.
+type change struct {
+	linkID int64
+	kind   store.ChangeKind
+	key    store.IdempotencyKey
+	// edit alters a copy of the link and reports whether that is a change. It refuses with a *models.Error.
+	edit func(context.Context, *store.LinkWriter, *store.Link) (bool, error)
+}
+
+func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Outcome, error) {
+	var link *store.Link
+	var replayed bool
+	err := s.withDatabase(ctx, func(ctx context.Context) error {
+		select {
+		case s.writeTurn <- struct{}{}:
+			defer func() { <-s.writeTurn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		return s.config.Store.WriteLinks(ctx, caller.workspaceID, func(writer *store.LinkWriter) (err error) {
+			link, replayed, err = c.apply(ctx, writer, caller)
+			return err
+		})
+	})
+	if link != nil {
+		// Even after an error, since a commit's answer can be lost, and after a replay of another replica's work.
+		s.config.Evict([]store.CodeKey{link.CodeKey()})
+	}
+	if err == nil {
+		return &Outcome{Link: s.present(link), Replayed: replayed}, nil
+	}
+	if fault := models.AsError(err); fault.Field != "" {
+		return &Outcome{Fault: fault}, nil
+	}
+	return nil, err
+}
+
+func (c change) apply(ctx context.Context, writer *store.LinkWriter, caller Caller) (link *store.Link, replayed bool, err error) {
+	if c.key.Key != "" {
+		bound, err := writer.KeysInUse(ctx, []string{c.key.Key})
+		if err != nil {
+			return nil, false, err
+		}
+		var first store.IdempotencyKey
+		if first, replayed = bound[c.key.Key]; replayed {
+			if fault := checkReplay(first, c.key); fault != nil {
+				return nil, false, fault
+			}
+		}
+	}
+	links, err := writer.LinksByID(ctx, []int64{c.linkID})
+	if err != nil {
+		return nil, false, err
+	}
+	before := links[c.linkID]
+	if before == nil || before.WorkspaceID != caller.workspaceID {
+		return nil, false, models.Errorf(models.NotFound, "id", "id names no link in this workspace")
+	}
+	if replayed {
+		return before, true, nil
+	}
+	after := *before
+	changed, err := c.edit(ctx, writer, &after)
+	if err != nil {
+		return nil, false, err
+	}
+	if changed {
+		writer.Change(before, &after, c.kind)
+	}
+	if c.key.Key != "" {
+		c.key.LinkID = c.linkID
+		writer.BindKey(c.key, c.kind)
+	}
+	return &after, false, nil
+}

@@ -1,0 +1,146 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/waypost/waypost/internal/cursor"
+	"github.com/waypost/waypost/internal/store"
+	"github.com/waypost/waypost/models"
+)
+
+// ListLinksInput asks for a page: the First or the Last links between the cursors.
+type ListLinksInput struct {
+	First, Last   *int
+	After, Before *string
+	Filter        *models.LinkFilter
+	Order         models.LinkOrder
+}
+
+// LinkPage is one page of a list of links.
+type LinkPage struct {
+	Edges    []*models.LinkEdge
+	Nodes    []*models.Link
+	PageInfo models.PageInfo
+
+	filter store.LinkFilter
+}
+
+// ListLinks reads a page. Links enter a list in the order of their commits, so paging neither skips nor repeats.
+func (s *Service) ListLinks(ctx context.Context, caller Caller, input ListLinksInput) (*LinkPage, error) {
+	scan, isBackward, fault := checkScan(input)
+	filter, filterFault := checkFilter(caller, valueOf(input.Filter))
+	if fault = cmp.Or(fault, filterFault); fault != nil {
+		return nil, fault
+	}
+	var links []*store.Link
+	var hasMore, hasPassed bool
+	err := s.withDatabase(ctx, func(ctx context.Context) (err error) {
+		if scan.Filter, err = s.findTags(ctx, filter); err != nil {
+			return err
+		}
+		links, hasMore, hasPassed, err = s.scanPage(ctx, scan)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	page := &LinkPage{filter: scan.Filter, PageInfo: models.PageInfo{HasNextPage: hasMore, HasPreviousPage: hasPassed}}
+	if isBackward {
+		slices.Reverse(links)
+		page.PageInfo = models.PageInfo{HasNextPage: hasPassed, HasPreviousPage: hasMore}
+	}
+	for _, link := range links {
+		place := cursor.Link{CreatedAt: link.CreatedAt, ID: link.ID, Clicks: link.Clicks}
+		edge := &models.LinkEdge{Cursor: place.Encode(input.Order), Node: s.present(link)}
+		page.Edges, page.Nodes = append(page.Edges, edge), append(page.Nodes, edge.Node)
+		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &edge.Cursor
+	}
+	return page, nil
+}
+
+// CountLinks counts the links of the whole list that a page belongs to.
+func (s *Service) CountLinks(ctx context.Context, page *LinkPage) (count int64, err error) {
+	err = s.withDatabase(ctx, func(ctx context.Context) (err error) {
+		count, err = s.config.Store.CountLinks(ctx, page.filter)
+		return err
+	})
+	return count, err
+}
+
+// scanPage also tells whether links lie beyond the page's end, and behind its start.
+func (s *Service) scanPage(ctx context.Context, scan store.LinkScan) (links []*store.Link, hasMore, hasPassed bool, err error) {
+	size := scan.Limit
+	scan.Limit++
+	if links, err = s.config.Store.ScanLinks(ctx, scan); err != nil {
+		return nil, false, false, err
+	}
+	if hasMore = len(links) > size; hasMore {
+		links = links[:size]
+	}
+	if scan.From == nil {
+		return links, hasMore, false, nil
+	}
+	scan.Descending, scan.IncludeFrom, scan.Until, scan.Limit = !scan.Descending, true, nil, 1
+	passed, err := s.config.Store.ScanLinks(ctx, scan)
+	return links, hasMore, len(passed) > 0, err
+}
+
+func checkScan(input ListLinksInput) (scan store.LinkScan, isBackward bool, fault *models.Error) {
+	if input.First != nil && input.Last != nil {
+		return scan, false, invalidf("last", "cannot be given together with first")
+	}
+	if input.Order != models.OrderNewest && input.Order != models.OrderOldest && input.Order != models.OrderMostClicked {
+		return scan, false, invalidf("orderBy", "must be NEWEST, OLDEST or MOST_CLICKED")
+	}
+	after, afterFault := checkLinkCursor("after", input.After, input.Order)
+	before, beforeFault := checkLinkCursor("before", input.Before, input.Order)
+	isBackward = input.Last != nil || input.First == nil && before != nil && after == nil
+	scan.ByClicks = input.Order == models.OrderMostClicked
+	scan.Descending = (input.Order != models.OrderOldest) != isBackward
+	if isBackward {
+		scan.From, scan.Until = before, after
+		scan.Limit, fault = checkPageSize("last", input.Last)
+	} else {
+		scan.From, scan.Until = after, before
+		scan.Limit, fault = checkPageSize("first", input.First)
+	}
+	return scan, isBackward, cmp.Or(fault, afterFault, beforeFault)
+}
+
+func checkLinkCursor(field string, given *string, order models.LinkOrder) (*cursor.Link, *models.Error) {
+	if given == nil {
+		return nil, nil
+	}
+	place, err := cursor.DecodeLink(*given, order)
+	if err != nil {
+		return nil, invalid(field, err)
+	}
+	return &place, nil
+}
+
+func checkFilter(caller Caller, given models.LinkFilter) (store.LinkFilter, *models.Error) {
+	filter := store.LinkFilter{
+		WorkspaceID: caller.workspaceID, Deleted: valueOf(given.Deleted),
+		CreatedAfter: given.CreatedAfter, CreatedBefore: given.CreatedBefore,
+	}
+	var faults [4]*models.Error
+	filter.TagsAll, faults[0] = checkTags("tagsAll", given.TagsAll)
+	filter.TagsAny, faults[1] = checkTags("tagsAny", given.TagsAny)
+	filter.TagsNone, faults[2] = checkTags("tagsNone", given.TagsNone)
+	filter.Search, faults[3] = checkSearch("search", given.Search)
+	return filter, cmp.Or(faults[:]...)
+}
+
+// findTags replaces the filter's tags with the stored ones.
+func (s *Service) findTags(ctx context.Context, filter store.LinkFilter) (store.LinkFilter, error) {
+	lists := [][]store.Tag{filter.TagsAll, filter.TagsAny, filter.TagsNone}
+	stored, err := s.config.Store.TagsByKey(ctx, filter.WorkspaceID, tagKeys(slices.Concat(lists...)))
+	for _, list := range lists {
+		for i, tag := range list {
+			list[i] = stored[tag.CaselessKey]
+		}
+	}
+	return filter, err
+}

@@ -1,0 +1,117 @@
+// Package service holds every use case, with its rules, authorisation and transaction.
+// GraphQL and REST only translate to and from it. Every error it returns is a *models.Error.
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/waypost/waypost/internal/destination"
+	"github.com/waypost/waypost/internal/feed"
+	"github.com/waypost/waypost/internal/store"
+	"github.com/waypost/waypost/models"
+)
+
+// callTimeout bounds one use of the database, the wait for a connection included.
+const callTimeout = 30 * time.Second
+
+// Config is what a Service stands on.
+type Config struct {
+	Store        *store.Store
+	Monitor      *feed.Monitor
+	Log          *slog.Logger
+	Base         destination.Base
+	Destinations destination.Rules
+	// BootstrapKey, unless empty, is an instance owner's key in the default workspace.
+	BootstrapKey string
+	// Evict is told of the codes that a write may have changed, before the write returns.
+	Evict func([]store.CodeKey)
+}
+
+// Service runs the use cases.
+type Service struct {
+	config Config
+	keys   *keyring
+	// writeTurn lets one write at a time wait for the link log, so that waiting holds no connections.
+	writeTurn  chan struct{}
+	creates    createQueue
+	clickPages *feed.SharedPages[*clickEvent]
+	// catchUpTurns keeps subscribers that read old clicks from taking the whole pool.
+	catchUpTurns chan struct{}
+}
+
+// New makes a Service.
+func New(config Config) *Service {
+	s := &Service{
+		config:       config,
+		keys:         newKeyring(config.BootstrapKey),
+		writeTurn:    make(chan struct{}, 1),
+		catchUpTurns: make(chan struct{}, 2),
+	}
+	s.clickPages = feed.NewSharedPages(s.loadSharedClicks)
+	return s
+}
+
+// withDatabase runs work, and turns its failure into one that the caller may see.
+func (s *Service) withDatabase(ctx context.Context, work func(context.Context) error) error {
+	err := s.config.Monitor.Guard(ctx, callTimeout, work)
+	if err == nil {
+		return nil
+	}
+	if coded, ok := errors.AsType[*models.Error](err); ok {
+		return coded
+	}
+	if errors.Is(err, feed.ErrAway) || store.IsOutage(err) {
+		return unavailable()
+	}
+	s.config.Log.Error("a call to the database failed", "error", err)
+	return models.AsError(err)
+}
+
+func unavailable() *models.Error {
+	return models.Errorf(models.Unavailable, "", "The database is away or busy. Try again; with an idempotency key that is safe.")
+}
+
+// invalid names the field at the start of a sentence that cause completes.
+func invalid(field string, cause error) *models.Error {
+	return models.Errorf(models.Invalid, field, "%s %s", field, cause)
+}
+
+func invalidf(field, format string, args ...any) *models.Error {
+	return models.Errorf(models.Invalid, field, field+" "+format, args...)
+}
+
+// parseID gives 0, which no link has, for text that is not an id.
+func parseID(text string) int64 {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || formatID(id) != text {
+		return 0
+	}
+	return id
+}
+
+func formatID(id int64) string { return strconv.FormatInt(id, 10) }
+
+func (s *Service) present(link *store.Link) *models.Link {
+	var deletedAt *time.Time
+	if link.DeletedAt != nil {
+		deletedAt = new(link.DeletedAt.UTC())
+	}
+	return &models.Link{
+		ID:             formatID(link.ID),
+		Code:           link.Code,
+		Domain:         s.config.Base.Host(),
+		ShortURL:       s.config.Base.ShortURL(link.Code),
+		DestinationURL: link.DestinationURL,
+		Title:          link.Title,
+		Tags:           append([]string{}, link.TagNames...),
+		ClickCount:     link.Clicks,
+		Version:        link.Version,
+		CreatedAt:      link.CreatedAt.UTC(),
+		UpdatedAt:      link.UpdatedAt.UTC(),
+		DeletedAt:      deletedAt,
+	}
+}

@@ -1,0 +1,60 @@
+schema:
+  - graph/*.graphqls
+
+exec:
+  package: generated
+  layout: follow-schema
+  dir: graph/internal/generated
+
+model:
+  package: generated
+  filename: graph/internal/generated/models_gen.go
+
+# Resolvers are written by hand, in graph/internal/resolver.
+skip_mod_tidy: true
+skip_validation: true
+omit_gqlgen_version_in_file_notice: true
+omit_root_models: true
+nullable_input_omittable: true
+
+models:
+  ID:
+    model: github.com/99designs/gqlgen/graphql.ID
+  Int:
+    model: github.com/waypost/waypost/graph/internal/scalar.Int
+  Time:
+    model: github.com/waypost/waypost/graph/internal/scalar.Time
+  Count:
+    model: github.com/99designs/gqlgen/graphql.Int64
+
+  Link:
+    model: github.com/waypost/waypost/models.Link
+  LinkEdge:
+    model: github.com/waypost/waypost/models.LinkEdge
+  LinkFilter:
+    model: github.com/waypost/waypost/models.LinkFilter
+  LinkOrder:
+    model: github.com/waypost/waypost/models.LinkOrder
+  CodeStrategy:
+    model: github.com/waypost/waypost/models.CodeStrategy
+  PageInfo:
+    model: github.com/waypost/waypost/models.PageInfo
+  Tag:
+    model: github.com/waypost/waypost/models.Tag
+  Click:
+    model: github.com/waypost/waypost/models.Click
+  ClickEdge:
+    model: github.com/waypost/waypost/models.ClickEdge
+  ClickFilter:
+    model: github.com/waypost/waypost/models.ClickFilter
+  UserErrorCode:
+    model: github.com/waypost/waypost/models.ErrorCode
+
+  CreateLinkInput:
+    model: github.com/waypost/waypost/internal/service.CreateLinkInput
+  LinkRefInput:
+    model: github.com/waypost/waypost/internal/service.LinkRefInput
+  LinkConnection:
+    model: github.com/waypost/waypost/internal/service.LinkPage
+  TagConnection:
+    model: github.com/waypost/waypost/internal/service.TagPage

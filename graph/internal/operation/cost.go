@@ -1,0 +1,70 @@
+package operation
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/complexity"
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/waypost/waypost/graph/internal/generated"
+	"github.com/waypost/waypost/internal/service"
+	"github.com/waypost/waypost/models"
+)
+
+// A field costs 1 unless it is named below, and counts once for each item that its list can have.
+const (
+	maxCost = 100_000
+	// lookUpCost is for a field that reads or writes one row, and scanCost for one that may read many.
+	lookUpCost = 100
+	scanCost   = 1000
+	// longTextCost keeps an answer from repeating a page of the largest values more than a few times.
+	longTextCost = 10
+	writeCost    = 10
+)
+
+func checkCost(ctx context.Context, schema graphql.ExecutableSchema, prepared *graphql.OperationContext) *gqlerror.Error {
+	if cost := complexity.Calculate(ctx, schema, prepared.Operation, prepared.Variables); cost > maxCost {
+		return overLimit("The query has a cost of %d; the limit is %d. Ask for fewer fields or smaller pages.", cost, maxCost)
+	}
+	return nil
+}
+
+func costs() generated.ComplexityRoot {
+	var c generated.ComplexityRoot
+	c.Query.Link = func(fields int, _ string) int { return lookUpCost + fields }
+	c.Query.LinkByCode = func(fields int, _ string, _ *string) int { return lookUpCost + fields }
+	c.Query.LatestClickCursor = func(int) int { return lookUpCost }
+	c.Query.Links = func(fields int, first *int, _ *string, last *int, _ *string, _ *models.LinkFilter, _ models.LinkOrder) int {
+		return scanCost + pageSize(first, last)*(fields%countCost) + fields/countCost*scanCost
+	}
+	c.Query.Tags = func(fields int, first *int, _, _ *string) int { return scanCost + pageSize(first, nil)*fields }
+	c.LinkConnection.TotalCount = func(int) int { return countCost }
+
+	c.Mutation.CreateLink = func(fields int, _ service.CreateLinkInput) int { return lookUpCost + fields }
+	c.Mutation.UpdateLink = func(fields int, _ generated.UpdateLinkInput) int { return lookUpCost + fields }
+	c.Mutation.DeleteLink = func(fields int, _ service.LinkRefInput) int { return lookUpCost + fields }
+	c.Mutation.RestoreLink = c.Mutation.DeleteLink
+	c.Mutation.CreateLinks = func(fields int, inputs []*service.CreateLinkInput) int {
+		return lookUpCost + min(len(inputs), models.MaxBatchSize)*(writeCost+fields)
+	}
+
+	c.Link.DestinationURL = func(int) int { return longTextCost }
+	c.Link.Tags = c.Link.DestinationURL
+	return c
+}
+
+// countCost is more than the fields of a page can add up to. It lets Query.links
+// tell totalCount apart in their sum, since that runs once and not for each item.
+const countCost = maxSelections*longTextCost + 1
+
+// pageSize leaves a size that is out of range to the service, whose error names the argument.
+func pageSize(first, last *int) int {
+	size := models.DefaultPageSize
+	for _, given := range []*int{first, last} {
+		if given != nil {
+			size = min(max(*given, 1), models.MaxPageSize)
+		}
+	}
+	return size
+}

@@ -1,0 +1,96 @@
+package operation
+
+import (
+	"context"
+	"encoding/json"
+	"unique"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/maypok86/otter/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/waypost/waypost/graph/internal/resolver"
+	"github.com/waypost/waypost/models"
+)
+
+const renderCacheBytes = 4 << 20
+
+// Subscription is a running subscription.
+type Subscription struct {
+	source *resolver.ClickSource
+	render func() *graphql.Response
+	// selection is equal for subscriptions that write an event alike.
+	selection unique.Handle[string]
+	rendered  renderCache
+}
+
+// Subscribe starts a subscription. Once it returns, no later event can be missed.
+func (o *Operation) Subscribe(ctx context.Context) (*Subscription, gqlerror.List) {
+	respond, ctx := o.dispatch(ctx)
+	if o.call.Clicks == nil {
+		if response := respond(ctx); response != nil && len(response.Errors) > 0 {
+			return nil, response.Errors
+		}
+		return nil, Faults(models.Errorf(models.Invalid, "", "The subscription selects nothing."))
+	}
+	return &Subscription{
+		source: o.call.Clicks, render: func() *graphql.Response { return respond(ctx) },
+		selection: unique.Make(o.selection()), rendered: o.runner.rendered,
+	}, nil
+}
+
+// Next waits for an event and returns its response as JSON, which must not be changed.
+func (s *Subscription) Next(ctx context.Context) ([]byte, error) {
+	event, err := s.source.Stream.Next(ctx)
+	if err != nil {
+		return nil, err
+	}
+	key := renderKey{event, s.selection}
+	if text, isRendered := s.rendered.GetIfPresent(key); isRendered {
+		return text, nil
+	}
+	s.source.ToRender <- event
+	response := s.render()
+	if response == nil {
+		return nil, context.Canceled
+	}
+	text, err := json.Marshal(response)
+	if err == nil {
+		s.rendered.Set(key, text)
+	}
+	return text, err
+}
+
+// selection is the query, with those variables that could switch a field on or off.
+// Filters and cursors are left out, so that subscribers who differ only in them share their work.
+func (o *Operation) selection() string {
+	text := o.context.OperationName + " " + o.context.RawQuery
+	for _, variable := range o.context.Operation.VariableDefinitions {
+		if isSwitch(variable.Type) && o.context.Variables[variable.Variable] == true {
+			text += "\x00" + variable.Variable
+		}
+	}
+	return text
+}
+
+// isSwitch holds while no field under a subscription takes an argument, which a test checks.
+func isSwitch(variableType *ast.Type) bool { return variableType.NamedType == "Boolean" }
+
+// renderCache lets a thousand subscribers with one query cost one execution per event.
+type renderCache = *otter.Cache[renderKey, []byte]
+
+type renderKey struct {
+	event     *models.ClickEdge
+	selection unique.Handle[string]
+}
+
+func newRenderCache() renderCache {
+	return otter.Must(&otter.Options[renderKey, []byte]{
+		MaximumWeight: renderCacheBytes,
+		// The key keeps its event and query in memory.
+		Weigher: func(key renderKey, text []byte) uint32 {
+			return uint32(1024 + len(text) + len(key.event.Node.Link.DestinationURL) + len(key.selection.Value()))
+		},
+	})
+}

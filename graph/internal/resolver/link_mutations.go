@@ -1,0 +1,61 @@
+package resolver
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/waypost/waypost/graph/internal/generated"
+	"github.com/waypost/waypost/internal/service"
+)
+
+func (r mutation) CreateLink(ctx context.Context, input service.CreateLinkInput) (*generated.LinkPayload, error) {
+	return payloadOrError(r.Service.CreateLink(ctx, caller(ctx), &input))
+}
+
+func (r mutation) CreateLinks(ctx context.Context, inputs []*service.CreateLinkInput) ([]*generated.LinkPayload, error) {
+	outcomes, err := r.Service.CreateLinks(ctx, caller(ctx), inputs)
+	payloads := make([]*generated.LinkPayload, len(outcomes))
+	for i, outcome := range outcomes {
+		payloads[i] = payload(outcome)
+	}
+	return payloads, err
+}
+
+func (r mutation) UpdateLink(ctx context.Context, input generated.UpdateLinkInput) (*generated.LinkPayload, error) {
+	return payloadOrError(r.Service.UpdateLink(ctx, caller(ctx), service.UpdateLinkInput{
+		ID:              input.ID,
+		DestinationURL:  optional(input.DestinationURL),
+		Title:           optional(input.Title),
+		Tags:            optional(input.Tags),
+		ExpectedVersion: input.ExpectedVersion.Value(),
+		IdempotencyKey:  input.IdempotencyKey.Value(),
+	}))
+}
+
+func (r mutation) DeleteLink(ctx context.Context, input service.LinkRefInput) (*generated.LinkPayload, error) {
+	return payloadOrError(r.Service.DeleteLink(ctx, caller(ctx), input))
+}
+
+func (r mutation) RestoreLink(ctx context.Context, input service.LinkRefInput) (*generated.LinkPayload, error) {
+	return payloadOrError(r.Service.RestoreLink(ctx, caller(ctx), input))
+}
+
+func optional[T any](field graphql.Omittable[T]) service.Optional[T] {
+	return service.Optional[T]{Value: field.Value(), IsSet: field.IsSet()}
+}
+
+func payloadOrError(outcome *service.Outcome, err error) (*generated.LinkPayload, error) {
+	if err != nil {
+		return nil, err
+	}
+	return payload(outcome), nil
+}
+
+func payload(outcome *service.Outcome) *generated.LinkPayload {
+	result := &generated.LinkPayload{Link: outcome.Link, Replayed: outcome.Replayed}
+	if fault := outcome.Fault; fault != nil {
+		result.UserErrors = []*generated.UserError{{Code: fault.Code, Field: &fault.Field, Message: fault.Message}}
+	}
+	return result
+}

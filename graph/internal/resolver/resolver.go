@@ -1,0 +1,53 @@
+// Package resolver binds the schema's fields to the service.
+// A resolver only translates: every rule lives in the service.
+package resolver
+
+import (
+	"context"
+
+	"github.com/waypost/waypost/graph/internal/generated"
+	"github.com/waypost/waypost/internal/service"
+)
+
+// Root is the generated.ResolverRoot.
+type Root struct {
+	Service *service.Service
+}
+
+type (
+	query          Root
+	mutation       Root
+	subscription   Root
+	linkConnection Root
+)
+
+// Query resolves the type Query.
+func (r Root) Query() generated.QueryResolver { return query(r) }
+
+// Mutation resolves the type Mutation.
+func (r Root) Mutation() generated.MutationResolver { return mutation(r) }
+
+// Subscription resolves the type Subscription.
+func (r Root) Subscription() generated.SubscriptionResolver { return subscription(r) }
+
+// LinkConnection resolves the fields of a page that cost a query of their own.
+func (r Root) LinkConnection() generated.LinkConnectionResolver { return linkConnection(r) }
+
+// Call is what one operation shares with its resolvers.
+type Call struct {
+	Caller service.Caller
+	// Clicks is set by a subscription's resolver.
+	Clicks *ClickSource
+}
+
+type callKey struct{}
+
+// WithCall prepares the context of an operation.
+func WithCall(ctx context.Context, call *Call) context.Context {
+	return context.WithValue(ctx, callKey{}, call)
+}
+
+// callOf panics without WithCall, so that nothing ever runs as nobody.
+func callOf(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) } //nolint:forcetypeassert // See above.
+
+func caller(ctx context.Context) service.Caller { return callOf(ctx).Caller }

@@ -1,0 +1,41 @@
+// Package scalar reads and writes the scalars for which gqlgen's own are too lax:
+// its Time takes text that is not RFC 3339, and its Int takes 64 bits.
+package scalar
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// MarshalTime writes UTC.
+func MarshalTime(t time.Time) graphql.Marshaler {
+	return graphql.MarshalString(t.UTC().Format(time.RFC3339Nano))
+}
+
+// UnmarshalTime reads RFC 3339 with any offset.
+func UnmarshalTime(value any) (time.Time, error) {
+	text, _ := value.(string)
+	t, err := time.Parse(time.RFC3339Nano, strings.ToUpper(text))
+	if err != nil {
+		return t, errors.New("must be an RFC 3339 time with an offset, such as 2026-03-01T10:15:00Z")
+	}
+	if year := t.UTC().Year(); year < 1 || year > 9999 {
+		return t, errors.New("must fall in the years 1 to 9999")
+	}
+	return t, nil
+}
+
+// MarshalInt writes a number.
+func MarshalInt(number int) graphql.Marshaler { return graphql.MarshalInt(number) }
+
+// UnmarshalInt reads a whole number of 32 bits.
+func UnmarshalInt(value any) (int, error) {
+	number, err := graphql.UnmarshalInt32(value)
+	if err != nil {
+		return 0, errors.New("must be a whole number of 32 bits")
+	}
+	return int(number), nil
+}

@@ -1,0 +1,137 @@
+package socket
+
+import (
+	"context"
+	"encoding/json"
+	"runtime/debug"
+
+	"github.com/gorilla/websocket"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/waypost/waypost/graph/internal/operation"
+	"github.com/waypost/waypost/models"
+)
+
+// start returns once a subscription is in place, so the answer to a later ping proves that it is.
+func (s *session) start(ctx context.Context, received message) {
+	request, ok := s.admit(received)
+	if !ok {
+		return
+	}
+	id := received.ID
+	op, faults := s.server.runner.Prepare(ctx, *s.caller, request)
+	if faults != nil {
+		s.sendFaults(id, faults)
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	work := func() gqlerror.List { return s.respond(ctx, id, op) }
+	if op.Kind() == ast.Subscription {
+		subscription, faults := op.Subscribe(ctx)
+		if faults != nil {
+			cancel()
+			s.sendFaults(id, faults)
+			return
+		}
+		work = func() gqlerror.List { return s.stream(ctx, id, subscription) }
+	}
+	s.mu.Lock()
+	s.running[string(id)] = cancel
+	s.mu.Unlock()
+	s.workers.Go(func() {
+		defer s.survivePanic()
+		s.end(ctx, id, work())
+	})
+}
+
+func (s *session) admit(received message) (request operation.Request, ok bool) {
+	if s.protocol == legacy {
+		// There, an id that is used again replaces its operation.
+		s.stop(received.ID)
+	}
+	s.mu.Lock()
+	_, isDuplicate := s.running[string(received.ID)]
+	isFull := len(s.running) >= maxOperations
+	s.mu.Unlock()
+	switch id := string(received.ID); {
+	case s.caller == nil:
+		s.conn.close(closeUnauthorized, "Unauthorized")
+	case id == "" || id == "null" || id == `""` || operation.Decode(received.Payload, &request) != nil || request.Query == "":
+		s.conn.close(closeBadRequest, "An operation needs an id, and a payload with a query")
+	case isDuplicate:
+		s.conn.close(closeDuplicateID, "A subscriber for this id already exists")
+	case isFull:
+		s.sendFaults(received.ID, operation.Faults(models.Errorf(models.Invalid, "",
+			"Too many subscriptions are open on this socket; the limit is %d.", maxOperations)))
+	default:
+		return request, true
+	}
+	return request, false
+}
+
+func (s *session) respond(ctx context.Context, id []byte, op *operation.Operation) gqlerror.List {
+	text, err := json.Marshal(op.Run(ctx))
+	if err != nil {
+		return operation.Faults(err)
+	}
+	s.conn.sendWhile(ctx, s.protocol.next, id, text)
+	return nil
+}
+
+func (s *session) stream(ctx context.Context, id []byte, subscription *operation.Subscription) gqlerror.List {
+	for ctx.Err() == nil {
+		text, err := subscription.Next(ctx)
+		if err != nil {
+			return operation.Faults(err)
+		}
+		s.conn.sendWhile(ctx, s.protocol.next, id, text)
+	}
+	return nil
+}
+
+// end frees the id before it tells the client, who may then use it again at once.
+func (s *session) end(ctx context.Context, id []byte, faults gqlerror.List) {
+	s.mu.Lock()
+	wasStopped := ctx.Err() != nil
+	if !wasStopped {
+		s.running[string(id)]()
+		delete(s.running, string(id))
+	}
+	s.mu.Unlock()
+	switch {
+	case wasStopped:
+	case faults != nil:
+		s.sendFaults(id, faults)
+	default:
+		s.conn.send(typeComplete, id, nil)
+	}
+}
+
+func (s *session) stop(id []byte) (wasRunning bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cancel, wasRunning := s.running[string(id)]
+	if wasRunning {
+		cancel()
+		delete(s.running, string(id))
+	}
+	return wasRunning
+}
+
+func (s *session) sendFaults(id []byte, faults gqlerror.List) {
+	payload, err := json.Marshal(faults)
+	if err != nil {
+		s.conn.close(websocket.CloseInternalServerErr, "Internal error")
+		return
+	}
+	s.conn.send(typeError, id, payload)
+}
+
+// survivePanic does for an operation's goroutine what net/http does for a request's.
+func (s *session) survivePanic() {
+	if cause := recover(); cause != nil {
+		s.server.log.Error("a websocket operation panicked", "cause", cause, "stack", string(debug.Stack()))
+		s.conn.close(websocket.CloseInternalServerErr, "Internal error")
+	}
+}

@@ -1,0 +1,105 @@
+// Package socket speaks GraphQL over gorilla/websocket,
+// in graphql-transport-ws and in the older graphql-ws.
+package socket
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/waypost/waypost/graph/internal/operation"
+	"github.com/waypost/waypost/internal/service"
+	"github.com/waypost/waypost/models"
+)
+
+const (
+	maxSockets      = 10_000
+	maxMessageBytes = 64 << 10
+	maxOperations   = 100
+
+	// initTimeout is for connection_init, silenceTimeout for any message or pong after it.
+	initTimeout    = 10 * time.Second
+	silenceTimeout = 60 * time.Second
+	pingInterval   = 15 * time.Second
+	writeTimeout   = 30 * time.Second
+	// closeTimeout is how long a client gets to answer a close frame.
+	closeTimeout = time.Second
+)
+
+// Server accepts sockets and knows the open ones.
+type Server struct {
+	service  *service.Service
+	runner   *operation.Runner
+	log      *slog.Logger
+	upgrader websocket.Upgrader
+
+	closing context.Context
+	close   context.CancelFunc
+
+	mu    sync.Mutex
+	count int
+	open  sync.WaitGroup
+}
+
+// NewServer makes a Server.
+func NewServer(svc *service.Service, runner *operation.Runner, log *slog.Logger) *Server {
+	s := &Server{service: svc, runner: runner, log: log, upgrader: websocket.Upgrader{
+		Subprotocols:     []string{current.name, legacy.name},
+		HandshakeTimeout: initTimeout,
+		ReadBufferSize:   1024,
+		WriteBufferPool:  &sync.Pool{},
+		// A socket is authorised only by a key that its client sends, never by a cookie, so another site gains nothing.
+		CheckOrigin: func(*http.Request) bool { return true },
+	}}
+	s.closing, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// Serve upgrades the request and returns when the socket has closed. After an error it has written nothing.
+func (s *Server) Serve(w http.ResponseWriter, r *http.Request) error {
+	if err := s.admit(); err != nil {
+		return err
+	}
+	defer s.release()
+	raw, err := s.upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return nil //nolint:nilerr // The upgrader has answered.
+	}
+	c := newConn(raw)
+	defer context.AfterFunc(s.closing, func() { c.close(websocket.CloseGoingAway, "The server is shutting down") })()
+	newSession(s, c, r.Header.Get("Authorization")).run(r.Context())
+	return nil
+}
+
+// Close ends every socket with a code that makes clients reconnect.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.close()
+	s.mu.Unlock()
+	s.open.Wait()
+}
+
+func (s *Server) admit() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closing.Err() != nil:
+		return models.Errorf(models.Unavailable, "", "The server is shutting down.")
+	case s.count == maxSockets:
+		return models.Errorf(models.Unavailable, "", "Too many websockets are open; the limit is %d.", maxSockets)
+	}
+	s.count++
+	s.open.Add(1)
+	return nil
+}
+
+func (s *Server) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.count--
+	s.open.Done()
+}

@@ -1,0 +1,148 @@
+package socket
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/waypost/waypost/internal/service"
+	"github.com/waypost/waypost/models"
+)
+
+// session is the conversation on one socket.
+type session struct {
+	server   *Server
+	conn     *conn
+	protocol protocol
+	// headerKey is the Authorization header of the upgrade request.
+	headerKey string
+	// caller is nil until connection_init is accepted.
+	caller  *service.Caller
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	running map[string]context.CancelFunc
+}
+
+func newSession(server *Server, c *conn, headerKey string) *session {
+	s := &session{server: server, conn: c, protocol: legacy, headerKey: headerKey, running: map[string]context.CancelFunc{}}
+	if c.raw.Subprotocol() == current.name {
+		s.protocol = current
+	}
+	return s
+}
+
+func (s *session) run(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer s.workers.Wait()
+	defer s.conn.finish()
+	defer cancel()
+	s.conn.allowSilence(initTimeout)
+	for !s.conn.isClosed.Load() {
+		text, err := s.conn.read()
+		if err != nil {
+			s.readFailed(err)
+			return
+		}
+		var received message
+		if !utf8.Valid(text) || json.Unmarshal(text, &received) != nil || received.Type == "" {
+			s.conn.close(closeBadRequest, "A message must be a JSON object with a type")
+			return
+		}
+		s.handle(ctx, received)
+		if s.caller != nil {
+			s.conn.allowSilence(silenceTimeout)
+		}
+	}
+}
+
+func (s *session) readFailed(err error) {
+	network, isNetwork := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, errTooLarge):
+		s.conn.close(websocket.CloseMessageTooBig, fmt.Sprintf("The message is too large; the limit is 64 KiB (%d bytes)", maxMessageBytes))
+	case isNetwork && network.Timeout() && s.caller == nil:
+		s.conn.close(closeInitTimeout, "Connection initialisation timeout")
+	}
+}
+
+func (s *session) handle(ctx context.Context, received message) {
+	switch received.Type {
+	case typeInit:
+		s.initialise(ctx, received.Payload)
+	case s.protocol.subscribe:
+		s.start(ctx, received)
+	case s.protocol.stop:
+		if s.stop(received.ID) && s.protocol == legacy {
+			s.conn.send(typeComplete, received.ID, nil)
+		}
+	case s.protocol.ping:
+		s.conn.send(s.protocol.pong, nil, received.Payload)
+	case s.protocol.pong:
+	case s.protocol.terminate:
+		s.conn.close(websocket.CloseNormalClosure, "")
+	default:
+		s.conn.close(closeBadRequest, "Unknown message type for "+s.protocol.name)
+	}
+}
+
+func (s *session) initialise(ctx context.Context, payload json.RawMessage) {
+	if s.caller != nil {
+		s.conn.close(closeTooManyInits, "Too many initialisation requests")
+		return
+	}
+	var given initPayload
+	if len(payload) > 0 && json.Unmarshal(payload, &given) != nil {
+		s.conn.close(closeBadRequest, `The payload must be {"Authorization":"Bearer KEY"}`)
+		return
+	}
+	caller, err := s.server.service.Authenticate(ctx, cmp.Or(given.Authorization, s.headerKey))
+	if err != nil {
+		s.refuse(models.AsError(err))
+		return
+	}
+	s.caller = &caller
+	s.conn.raw.SetPongHandler(func(string) error {
+		s.conn.allowSilence(silenceTimeout)
+		return nil
+	})
+	s.conn.send(typeAck, nil, nil)
+	s.workers.Go(func() { s.keepAlive(ctx) })
+}
+
+func (s *session) refuse(fault *models.Error) {
+	if s.protocol.refusal != "" {
+		payload, _ := json.Marshal(refusal{fault.Message}) //nolint:errchkjson // A string always encodes.
+		s.conn.send(s.protocol.refusal, nil, payload)
+	}
+	if fault.Code == models.Unauthenticated {
+		s.conn.close(closeForbidden, "Forbidden: "+fault.Message)
+	} else {
+		s.conn.close(websocket.CloseTryAgainLater, "The key cannot be checked just now")
+	}
+}
+
+// keepAlive pings below the sub-protocol, where every client answers by itself.
+func (s *session) keepAlive(ctx context.Context) {
+	ticker := time.NewTicker(pingInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.conn.ping()
+		if s.protocol.alive != "" {
+			s.conn.send(s.protocol.alive, nil, nil)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/waypost/waypost/server"
+)
+
+const defaultListen = "127.0.0.1:8080"
+
+type serveCommand struct {
+	Listen         string   `env:"WAYPOST_LISTEN" placeholder:"ADDRESS" help:"Where to listen. Default: 127.0.0.1:8080."`
+	BaseURL        string   `env:"WAYPOST_BASE_URL" name:"base-url" placeholder:"URL" help:"The start of short URLs, such as https://go.example.com. Default: from the address."`
+	DataDir        string   `env:"WAYPOST_DATA_DIR" placeholder:"DIR" help:"Holds the click journal and the managed database. Default: waypost in your data folder."`
+	DatabaseURL    string   `env:"WAYPOST_DATABASE_URL" name:"database-url" placeholder:"URL" help:"An outside Postgres, 15 or later. Without it Waypost manages its own."`
+	BootstrapKey   string   `env:"WAYPOST_BOOTSTRAP_KEY" placeholder:"KEY" help:"While set, this text of 24 characters or more is an owner's API key."`
+	TrustedProxies []string `env:"WAYPOST_TRUSTED_PROXIES" placeholder:"CIDR" help:"The peers whose X-Forwarded-For counts."`
+	Schemes        []string `env:"WAYPOST_SCHEMES" default:"mailto,tel,sms,market,itms-apps" help:"The schemes that a destination may have besides http and https."`
+	CacheMiB       int64    `env:"WAYPOST_CACHE_MIB" name:"cache-mib" default:"256" help:"The size of the redirect cache."`
+	JournalMiB     int64    `env:"WAYPOST_JOURNAL_MIB" name:"journal-mib" default:"1024" help:"How much disk the clicks may take while the database is away."`
+}
+
+func (c *serveCommand) Run(env *environment) (err error) {
+	if c.DataDir == "" {
+		if c.DataDir, err = defaultDataDir(); err != nil {
+			return err
+		}
+	}
+	return server.Run(env.ctx, server.Config{
+		// Not a flag's default: a variable that is set but empty would then mean every interface.
+		Listen:         cmp.Or(c.Listen, defaultListen),
+		BaseURL:        c.BaseURL,
+		DataDir:        c.DataDir,
+		DatabaseURL:    c.DatabaseURL,
+		BootstrapKey:   c.BootstrapKey,
+		TrustedProxies: c.TrustedProxies,
+		Schemes:        c.Schemes,
+		CacheMiB:       c.CacheMiB,
+		JournalMiB:     c.JournalMiB,
+		AppSource:      env.appSource,
+		Output:         os.Stdout,
+		Log:            slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	})
+}
+
+func defaultDataDir() (string, error) {
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "waypost"), nil
+	}
+	home, err := os.UserHomeDir()
+	switch {
+	case err != nil:
+		return "", errors.New("there is no home folder to keep data in; set WAYPOST_DATA_DIR")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "waypost"), nil
+	default:
+		return filepath.Join(home, ".local", "share", "waypost"), nil
+	}
+}

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/waypost/waypost/internal/destination"
+	"github.com/waypost/waypost/server/internal/redirect"
+)
+
+const (
+	minBootstrapKeyLength = 24
+	maxMiB                = 1 << 30
+)
+
+// Config holds the settings of `waypost serve`, as they were given.
+type Config struct {
+	Listen         string
+	BaseURL        string
+	DataDir        string
+	DatabaseURL    string
+	BootstrapKey   string
+	TrustedProxies []string
+	Schemes        []string
+	CacheMiB       int64
+	JournalMiB     int64
+
+	// AppSource is the admin app's source, for a binary that must compile it.
+	AppSource fs.FS
+	// Output gets the welcome for people, and Log the records for operators.
+	Output io.Writer
+	Log    *slog.Logger
+}
+
+// settings is a Config that has been checked.
+type settings struct {
+	Config
+	base         destination.Base
+	destinations destination.Rules
+	proxies      redirect.TrustedProxies
+}
+
+func (c Config) check() (settings, error) {
+	s := settings{Config: c}
+	var err error
+	if c.BaseURL != "" {
+		if s.base, err = destination.ParseBase(c.BaseURL); err != nil {
+			return s, fmt.Errorf("WAYPOST_BASE_URL %w", err)
+		}
+	}
+	if s.destinations, err = destination.NewRules(c.Schemes); err != nil {
+		return s, fmt.Errorf("WAYPOST_SCHEMES: %w", err)
+	}
+	if s.proxies, err = redirect.ParseTrustedProxies(c.TrustedProxies); err != nil {
+		return s, fmt.Errorf("WAYPOST_TRUSTED_PROXIES: %w", err)
+	}
+	// A key that is read from a file often ends in a line break, which no header can carry.
+	s.BootstrapKey = strings.TrimSpace(c.BootstrapKey)
+	switch length := utf8.RuneCountInString(s.BootstrapKey); {
+	case c.BootstrapKey != "" && length < minBootstrapKeyLength:
+		return s, fmt.Errorf("WAYPOST_BOOTSTRAP_KEY has %d characters; it needs %d or more", length, minBootstrapKeyLength)
+	case strings.ContainsFunc(s.BootstrapKey, unicode.IsControl):
+		return s, errors.New("WAYPOST_BOOTSTRAP_KEY has a control character, which no header can carry")
+	case c.CacheMiB < 1 || c.CacheMiB > maxMiB:
+		return s, fmt.Errorf("WAYPOST_CACHE_MIB must be from 1 to %d", maxMiB)
+	case c.JournalMiB < 1 || c.JournalMiB > maxMiB:
+		return s, fmt.Errorf("WAYPOST_JOURNAL_MIB must be from 1 to %d", maxMiB)
+	}
+	return s, nil
+}
+
+// baseOf makes a base URL from the address as it was given, and the port that it got.
+func baseOf(listen string, bound net.Addr) (destination.Base, error) {
+	host, _, _ := net.SplitHostPort(listen)
+	_, port, _ := net.SplitHostPort(bound.String())
+	if address, err := netip.ParseAddr(host); host == "" || err == nil && address.IsUnspecified() {
+		host = "localhost"
+	}
+	base, err := destination.ParseBase("http://" + net.JoinHostPort(host, port))
+	if err != nil {
+		return base, fmt.Errorf("set WAYPOST_BASE_URL, since the one made from WAYPOST_LISTEN %w", err)
+	}
+	return base, nil
+}

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/waypost/waypost/graph"
+	"github.com/waypost/waypost/internal/feed"
+	"github.com/waypost/waypost/internal/service"
+	"github.com/waypost/waypost/server/internal/ingest"
+	"github.com/waypost/waypost/server/internal/journal"
+	"github.com/waypost/waypost/server/internal/redirect"
+	"github.com/waypost/waypost/server/internal/rest"
+)
+
+const pruneInterval = time.Hour
+
+// core is everything that needs the database.
+type core struct {
+	log      *slog.Logger
+	database database
+	service  *service.Service
+	ingester *ingest.Ingester
+
+	graph    *graph.Handler
+	rest     *rest.Handler
+	redirect *redirect.Handler
+	// warm is closed when the cache is.
+	warm chan struct{}
+
+	// The workers outlive the signal to stop, since requests that are draining need them.
+	workers     sync.WaitGroup
+	stopWorkers context.CancelFunc
+}
+
+// startCore returns a core to stop, also after an error.
+func startCore(ctx context.Context, s settings) (*core, error) {
+	c := &core{log: s.Log, warm: make(chan struct{})}
+	if err := c.database.open(ctx, s); err != nil {
+		return c, err
+	}
+	var monitor *feed.Monitor
+	err := s.patiently(ctx, func() (err error) {
+		monitor, err = feed.NewMonitor(ctx, c.database.background, s.Log)
+		return err
+	})
+	if err != nil {
+		return c, err
+	}
+	clicks, err := journal.Open(journal.Options{
+		Dir: filepath.Join(s.DataDir, "journal"), InstanceID: c.database.instance.ID, MaxBytes: s.JournalMiB << 20, Log: s.Log,
+	})
+	if err != nil {
+		return c, fmt.Errorf("open the click journal: %w", err)
+	}
+	cache := redirect.NewCache(c.database.background, monitor, s.Log, uint64(s.CacheMiB)<<20)
+	c.service = service.New(service.Config{
+		Store: c.database.api, Monitor: monitor, Log: s.Log, Evict: cache.Evict,
+		Base: s.base, Destinations: s.destinations, BootstrapKey: s.BootstrapKey,
+	})
+	c.ingester = ingest.New(clicks, c.database.background, monitor, s.Log)
+	c.graph = graph.NewHandler(c.service, s.Log)
+	c.rest = &rest.Handler{Service: c.service}
+	c.redirect = &redirect.Handler{Cache: cache, Journal: clicks, Proxies: s.proxies}
+
+	working, stopWorkers := context.WithCancel(context.WithoutCancel(ctx))
+	c.stopWorkers = stopWorkers
+	c.workers.Go(func() { monitor.Run(working) })
+	c.workers.Go(func() { clicks.Run(working) })
+	c.workers.Go(func() { c.ingester.Run(working) })
+	c.workers.Go(func() { cache.Run(working, func() { close(c.warm) }) })
+	c.workers.Go(func() { c.prune(working) })
+	return c, nil
+}
+
+// welcome prints where the admin app is and, the first time, a way in.
+func (c *core) welcome(ctx context.Context, s settings) error {
+	var secret string
+	err := s.patiently(ctx, func() (err error) {
+		secret, err = c.service.IssueFirstKey(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("\nWaypost is running.\n\n  Admin app:  %s/admin/\n", s.base)
+	if secret != "" {
+		text += fmt.Sprintf("  Sign in:    %s/admin/#key=%s\n  API key:    %[2]s\n\nThe key is shown only this once. Keep it.\n", s.base, secret)
+	} else if s.BootstrapKey != "" {
+		text += "  API key:    the value of WAYPOST_BOOTSTRAP_KEY\n"
+	}
+	_, err = fmt.Fprintln(s.Output, text)
+	return err
+}
+
+func (c *core) prune(ctx context.Context) {
+	for ctx.Err() == nil {
+		if err := c.database.api.Prune(ctx); err != nil && ctx.Err() == nil {
+			c.log.Warn("old idempotency keys are kept for another hour", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pruneInterval):
+		}
+	}
+}
+
+// stop must follow the last request.
+func (c *core) stop() error {
+	if c.stopWorkers != nil {
+		c.graph.CloseSockets()
+		c.stopWorkers()
+		c.workers.Wait()
+		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+		defer cancel()
+		if err := c.ingester.Drain(ctx); err != nil {
+			c.log.Warn("some clicks stay in the journal until the next start with this data folder", "error", err)
+		}
+	}
+	return c.database.close()
+}

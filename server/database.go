@@ -1,0 +1,84 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/waypost/waypost/internal/postgres"
+	"github.com/waypost/waypost/internal/store"
+)
+
+const (
+	apiConnections = 10
+	// backgroundConnections is one each for the monitor, the ingester, and the cache's loader, follower and warm-up.
+	backgroundConnections = 5
+	startRetry            = 500 * time.Millisecond
+)
+
+// database is two pools, so that neither the API nor the redirects can starve the other.
+type database struct {
+	api, background *store.Store
+	managed         *postgres.Server
+	instance        store.Instance
+}
+
+// open leaves what it has opened to close, also after an error.
+func (d *database) open(ctx context.Context, s settings) (err error) {
+	url := s.DatabaseURL
+	if url == "" {
+		if d.managed, err = postgres.Start(ctx, filepath.Join(s.DataDir, "postgres"), s.Log); err != nil {
+			return err
+		}
+		url = d.managed.URL()
+	}
+	if d.api, err = store.Open(url, apiConnections); err == nil {
+		d.background, err = store.Open(url, backgroundConnections)
+	}
+	if err != nil {
+		return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
+	}
+	err = s.patiently(ctx, func() error {
+		if err := d.background.Migrate(ctx); err != nil {
+			return err
+		}
+		d.instance, err = d.background.Instance(ctx)
+		return err
+	})
+	if err == nil && !d.instance.HasSearchIndex {
+		s.Log.Warn("the database refused the extension pg_trgm, so a search reads every link")
+	}
+	return err
+}
+
+// patiently repeats a step of the start while the database is away. A wrong password or name fails at once.
+func (s settings) patiently(ctx context.Context, step func() error) error {
+	var reported time.Time
+	for {
+		err := step()
+		if !store.IsOutage(err) || ctx.Err() != nil {
+			return err
+		}
+		if time.Since(reported) > 10*time.Second {
+			s.Log.Warn("waiting for the database", "error", err)
+			reported = time.Now()
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(startRetry):
+		}
+	}
+}
+
+func (d *database) close() error {
+	for _, pool := range []*store.Store{d.api, d.background} {
+		if pool != nil {
+			_ = pool.Close() // A connection that is broken already needs no goodbye.
+		}
+	}
+	if d.managed != nil {
+		return d.managed.Stop()
+	}
+	return nil
+}

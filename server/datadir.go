@@ -1,0 +1,38 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// lockPatience covers a process that was just killed, whose lock the kernel has yet to free.
+const lockPatience = 2 * time.Second
+
+// lockDataDir makes the data folder and keeps other processes out until the file is closed or this one dies.
+func lockDataDir(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("WAYPOST_DATA_DIR cannot be made: %w", err)
+	}
+	lock, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_DATA_DIR cannot be written to: %w", err)
+	}
+	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
+		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if !errors.Is(err, syscall.EWOULDBLOCK) || time.Now().After(deadline) {
+			break
+		}
+	}
+	if err == nil {
+		return lock, nil
+	}
+	_ = lock.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, fmt.Errorf("the data folder %s is in use by another Waypost; stop that one, or set another WAYPOST_DATA_DIR", dir)
+	}
+	return nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
+}

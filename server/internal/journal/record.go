@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"net/netip"
+)
+
+// A segment is a run of frames, in format 1:
+//
+//	length   uint16, little-endian, of the payload; never 0
+//	checksum uint32, little-endian: CRC-32C of the payload, seeded by the segment's id and the frame's offset
+//	payload  varints for the time in Unix microseconds, link and workspace,
+//	         then address, agent, referrer, language and query, each behind a varint length
+//
+// The seed makes a frame valid only where it was written, so a visitor cannot forge one inside a header.
+const (
+	frameHeaderBytes = 6
+	maxFrameBytes    = 6 << 10
+
+	maxAgentBytes    = 1024
+	maxReferrerBytes = 2048
+	maxLanguageBytes = 256
+	maxQueryBytes    = 2048
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Record is one redirect, with the request's headers as they came. Long ones are cut short.
+type Record struct {
+	UnixMicro   int64
+	LinkID      int64
+	WorkspaceID int64
+	Address     netip.Addr
+	Agent       string
+	Referrer    string
+	Language    string
+	Query       string
+}
+
+// place is where a frame stands.
+type place struct {
+	segmentID, offset int64
+}
+
+func (p place) checksum(payload []byte) uint32 {
+	return crc32.Update(uint32(p.segmentID)^uint32(p.segmentID>>32)^uint32(p.offset), castagnoli, payload)
+}
+
+func appendFrame(buffer []byte, at place, r *Record) []byte {
+	start := len(buffer)
+	buffer = append(buffer, make([]byte, frameHeaderBytes)...)
+	for _, number := range [...]int64{r.UnixMicro, r.LinkID, r.WorkspaceID} {
+		buffer = binary.AppendVarint(buffer, number)
+	}
+	buffer = appendAddress(buffer, r.Address)
+	buffer = appendText(buffer, r.Agent, maxAgentBytes)
+	buffer = appendText(buffer, r.Referrer, maxReferrerBytes)
+	buffer = appendText(buffer, r.Language, maxLanguageBytes)
+	buffer = appendText(buffer, r.Query, maxQueryBytes)
+	payload := buffer[start+frameHeaderBytes:]
+	binary.LittleEndian.PutUint16(buffer[start:], uint16(len(payload)))
+	binary.LittleEndian.PutUint32(buffer[start+2:], at.checksum(payload))
+	return buffer
+}
+
+func appendAddress(buffer []byte, address netip.Addr) []byte {
+	whole, size := address.As16(), address.BitLen()/8
+	return append(append(buffer, byte(size)), whole[len(whole)-size:]...)
+}
+
+func appendText(buffer []byte, text string, limit int) []byte {
+	text = text[:min(len(text), limit)]
+	return append(binary.AppendUvarint(buffer, uint64(len(text))), text...)
+}
+
+// readFrame decodes the frame that data starts with. Its size is 0 if data does not start with a whole, sound one.
+func readFrame(data []byte, at place, r *Record) (size int) {
+	if len(data) < frameHeaderBytes {
+		return 0
+	}
+	size = frameHeaderBytes + int(binary.LittleEndian.Uint16(data))
+	if size == frameHeaderBytes || size > maxFrameBytes || size > len(data) {
+		return 0
+	}
+	payload := data[frameHeaderBytes:size]
+	if binary.LittleEndian.Uint32(data[2:]) != at.checksum(payload) || !readPayload(payload, r) {
+		return 0
+	}
+	return size
+}
+
+func readPayload(payload []byte, r *Record) bool {
+	for _, number := range [...]*int64{&r.UnixMicro, &r.LinkID, &r.WorkspaceID} {
+		value, size := binary.Varint(payload)
+		if size <= 0 {
+			return false
+		}
+		*number, payload = value, payload[size:]
+	}
+	var fields [5][]byte
+	for i := range fields {
+		length, size := binary.Uvarint(payload)
+		if size <= 0 || length > uint64(len(payload)-size) {
+			return false
+		}
+		fields[i], payload = payload[size:size+int(length)], payload[size+int(length):]
+	}
+	r.Address, _ = netip.AddrFromSlice(fields[0])
+	r.Agent, r.Referrer, r.Language, r.Query = string(fields[1]), string(fields[2]), string(fields[3]), string(fields[4])
+	return len(payload) == 0
+}

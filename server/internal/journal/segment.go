@@ -1,0 +1,78 @@
+package journal
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A segment's name holds its format, database, start time and id, so the file has no header that could be torn.
+const (
+	formatVersion = 1
+	nameLayout    = "v%d-%016x-%016x-%016x.clicks"
+)
+
+type segment struct {
+	id      int64
+	path    string
+	started time.Time
+	size    int64
+	// file is open until the segment is sealed and flushed; synced is how much is flushed.
+	file   *os.File
+	synced int64
+}
+
+func createSegment(options Options) (*segment, error) {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // It never fails; it ends the program instead.
+	s := &segment{id: int64(binary.LittleEndian.Uint64(random[:]) >> 1), started: time.Now()}
+	s.path = filepath.Join(options.Dir, fmt.Sprintf(nameLayout, formatVersion, options.InstanceID, s.started.UnixNano(), s.id))
+	var err error
+	s.file, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return s, err
+}
+
+// findSegments lists this database's segments, oldest first.
+func findSegments(options Options) ([]*segment, error) {
+	entries, err := os.ReadDir(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var segments []*segment
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".clicks") {
+			continue
+		}
+		s := &segment{path: filepath.Join(options.Dir, entry.Name())}
+		var version int
+		var instanceID, started int64
+		_, err := fmt.Sscanf(entry.Name(), nameLayout, &version, &instanceID, &started, &s.id)
+		switch {
+		case version > formatVersion:
+			return nil, fmt.Errorf("%s has journal format %d, and this Waypost knows only up to %d; run a newer Waypost", s.path, version, formatVersion)
+		case err != nil || instanceID != options.InstanceID:
+			options.Log.Warn("a journal file was not written for this database, and is left as it is", "file", s.path)
+			continue
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return nil, err
+		}
+		s.size = info.Size()
+		segments = append(segments, s)
+	}
+	return segments, nil
+}
+
+func syncDir(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

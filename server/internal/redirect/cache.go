@@ -1,0 +1,116 @@
+package redirect
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/waypost/waypost/internal/destination"
+	"github.com/waypost/waypost/internal/feed"
+	"github.com/waypost/waypost/internal/shortcode"
+	"github.com/waypost/waypost/internal/store"
+)
+
+const (
+	unknownBytes = 4 << 20
+	// entryBytes and targetBytes are what the cache spends beside the texts.
+	entryBytes  = 140
+	targetBytes = 64
+)
+
+// target is where a code leads.
+type target struct {
+	linkID, workspaceID int64
+	code, location      string
+	isCustom, isDeleted bool
+}
+
+func (t target) Spelling() (code string, custom bool) { return t.code, t.isCustom }
+
+// Cache holds, under each folded code, every link that a path with that fold might mean.
+// So one eviction covers all spellings of a code, and the misses among them.
+type Cache struct {
+	store   *store.Store
+	monitor *feed.Monitor
+	log     *slog.Logger
+
+	known *otter.Cache[store.CodeKey, []target]
+	// unknown stands apart, so that a flood of wrong codes evicts no link.
+	unknown *otter.Cache[store.CodeKey, struct{}]
+
+	// mu orders the end of a load against an eviction: a load that is no longer in loading stores nothing.
+	mu      sync.Mutex
+	loading map[store.CodeKey]*load
+	misses  chan *load
+}
+
+// NewCache makes an empty cache of about maxBytes. Run makes it work.
+func NewCache(db *store.Store, monitor *feed.Monitor, log *slog.Logger, maxBytes uint64) *Cache {
+	return &Cache{
+		store: db, monitor: monitor, log: log,
+		known: otter.Must(&otter.Options[store.CodeKey, []target]{MaximumWeight: maxBytes, Weigher: weigh}),
+		unknown: otter.Must(&otter.Options[store.CodeKey, struct{}]{
+			MaximumWeight: unknownBytes,
+			Weigher:       func(key store.CodeKey, _ struct{}) uint32 { return weigh(key, nil) },
+		}),
+		loading: map[store.CodeKey]*load{},
+		misses:  make(chan *load, maxWaitingMisses),
+	}
+}
+
+func weigh(key store.CodeKey, targets []target) uint32 {
+	size := entryBytes + len(key.FoldedCode)
+	for _, t := range targets {
+		size += targetBytes + len(t.code) + len(t.location)
+	}
+	return uint32(size)
+}
+
+// find fails when the answer cannot be known now.
+func (c *Cache) find(ctx context.Context, path string) (link target, found bool, err error) {
+	key := store.CodeKey{DomainID: store.DefaultDomain, FoldedCode: shortcode.Fold(path)}
+	targets, isCached := c.known.GetIfPresent(key)
+	if !isCached {
+		if _, isCached = c.unknown.GetIfPresent(key); !isCached {
+			targets, err = c.waitForLoad(ctx, key)
+		}
+	}
+	link, found = shortcode.Match(path, targets)
+	if !found && isCached && c.monitor.IsAway() {
+		// Another replica may have made the link since.
+		err = feed.ErrAway
+	}
+	return link, found, err
+}
+
+// Evict forgets the keys, and disowns the loads that may have read them before they changed.
+func (c *Cache) Evict(keys []store.CodeKey) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, key := range keys {
+		delete(c.loading, key)
+		c.known.Invalidate(key)
+		c.unknown.Invalidate(key)
+	}
+}
+
+func (c *Cache) evictAll() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.loading)
+	c.known.InvalidateAll()
+	c.unknown.InvalidateAll()
+}
+
+func newTargets(rows []store.Target) []target {
+	targets := make([]target, len(rows))
+	for i, row := range rows {
+		targets[i] = target{
+			linkID: row.LinkID, workspaceID: row.WorkspaceID, code: row.Code,
+			location: destination.Location(row.DestinationURL), isCustom: row.IsCustom, isDeleted: row.IsDeleted,
+		}
+	}
+	return targets
+}

@@ -1,0 +1,102 @@
+package redirect
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/waypost/waypost/internal/feed"
+	"github.com/waypost/waypost/internal/store"
+)
+
+// recentClicks is how far back the warm-up looks for links in use.
+const recentClicks = 50_000
+
+// Run loads, warms and evicts until ctx ends. It calls warmed once the cache is full or holds every link.
+func (c *Cache) Run(ctx context.Context, warmed func()) {
+	// Read before any load, so that no change falls between a load and the log.
+	start := c.monitor.State()
+	var workers sync.WaitGroup
+	workers.Go(func() { c.loadMisses(ctx) })
+	workers.Go(func() { c.follow(ctx, start) })
+	for err := c.warm(ctx); err != nil && feed.Pause(ctx); err = c.warm(ctx) {
+		c.report(ctx, "warm up", err)
+	}
+	warmed()
+	workers.Wait()
+}
+
+// follow evicts what the link log says has changed, whichever replica changed it.
+func (c *Cache) follow(ctx context.Context, start *feed.State) {
+	position, rewinds := start.Links.Position, start.Rewinds
+	for ctx.Err() == nil {
+		switch state := c.monitor.State(); {
+		case state.Rewinds != rewinds:
+			position, rewinds = state.Links.Position, state.Rewinds
+			c.evictAll()
+		case position < state.Links.Position:
+			next, err := c.applyChanges(ctx, position, state.Links.Position)
+			if c.report(ctx, "follow changes", err); next == position {
+				feed.Pause(ctx)
+			}
+			position = next
+		default:
+			select {
+			case <-state.Changed:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func (c *Cache) applyChanges(ctx context.Context, after, head int64) (reached int64, err error) {
+	keys, reached, err := c.readKeys(ctx, c.store.ChangedKeys, after)
+	if err != nil {
+		return after, err
+	}
+	c.Evict(keys)
+	if reached < head {
+		// Far behind, evicting the rest comes first.
+		return reached, nil
+	}
+	// Loading them now keeps new and edited links working through an outage.
+	return reached, c.preload(ctx, keys)
+}
+
+// warm loads the links that were clicked last, and then the newest.
+func (c *Cache) warm(ctx context.Context) error {
+	var clicked []store.CodeKey
+	err := c.monitor.Guard(ctx, 6*loadTimeout, func(ctx context.Context) (err error) {
+		clicked, err = c.store.RecentlyClickedKeys(ctx, recentClicks)
+		return err
+	})
+	for keys := range slices.Chunk(clicked, keysPerQuery) {
+		if err == nil && c.hasRoom() {
+			err = c.preload(ctx, keys)
+		}
+	}
+	for before := int64(math.MaxInt64); err == nil && c.hasRoom(); {
+		var keys []store.CodeKey
+		if keys, before, err = c.readKeys(ctx, c.store.NewestKeys, before); len(keys) == 0 {
+			break
+		}
+		err = c.preload(ctx, keys)
+	}
+	return err
+}
+
+func (c *Cache) hasRoom() bool { return c.known.WeightedSize() < c.known.GetMaximum()/20*19 }
+
+// readKeys reads one batch from a position on, and returns the position of its last key.
+func (c *Cache) readKeys(ctx context.Context, read func(context.Context, int64, int) ([]store.LoggedKey, error), from int64) (keys []store.CodeKey, last int64, err error) {
+	last = from
+	err = c.monitor.Guard(ctx, loadTimeout, func(ctx context.Context) error {
+		logged, err := read(ctx, from, keysPerQuery)
+		for _, key := range logged {
+			keys, last = append(keys, key.CodeKey), key.Position
+		}
+		return err
+	})
+	return keys, last, err
+}

@@ -1,0 +1,122 @@
+package redirect
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/waypost/waypost/internal/feed"
+	"github.com/waypost/waypost/internal/store"
+)
+
+const (
+	maxWaitingMisses = 10_000
+	keysPerQuery     = 1000
+	loadTimeout      = 5 * time.Second
+)
+
+var errTooManyMisses = errors.New("too many look-ups are waiting")
+
+// load is one read of a key from the database, which all who miss that key share.
+type load struct {
+	key     store.CodeKey
+	done    chan struct{}
+	targets []target
+	err     error
+}
+
+func (c *Cache) waitForLoad(ctx context.Context, key store.CodeKey) ([]target, error) {
+	if c.monitor.IsAway() {
+		return nil, feed.ErrAway
+	}
+	c.mu.Lock()
+	l, isLoading := c.loading[key]
+	if !isLoading {
+		l = &load{key: key, done: make(chan struct{})}
+		select {
+		case c.misses <- l:
+			c.loading[key] = l
+		default:
+			c.mu.Unlock()
+			return nil, errTooManyMisses
+		}
+	}
+	c.mu.Unlock()
+	select {
+	case <-l.done:
+		return l.targets, l.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// loadMisses answers all waiting misses with one query, so that a flood of them takes one connection.
+func (c *Cache) loadMisses(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case next := <-c.misses:
+			loads := []*load{next}
+			for len(loads) < keysPerQuery && len(c.misses) > 0 {
+				loads = append(loads, <-c.misses)
+			}
+			c.report(ctx, "look up links", c.complete(ctx, loads))
+		}
+	}
+}
+
+// preload reads those of the keys that are neither cached nor on their way.
+func (c *Cache) preload(ctx context.Context, keys []store.CodeKey) error {
+	var loads []*load
+	c.mu.Lock()
+	for _, key := range keys {
+		if _, isCached := c.known.GetEntryQuietly(key); !isCached && c.loading[key] == nil {
+			c.loading[key] = &load{key: key, done: make(chan struct{})}
+			loads = append(loads, c.loading[key])
+		}
+	}
+	c.mu.Unlock()
+	return c.complete(ctx, loads)
+}
+
+func (c *Cache) complete(ctx context.Context, loads []*load) error {
+	keys := make([]store.CodeKey, len(loads))
+	for i, l := range loads {
+		keys[i] = l.key
+	}
+	var rows map[store.CodeKey][]store.Target
+	err := c.monitor.Guard(ctx, loadTimeout, func(ctx context.Context) (err error) {
+		rows, err = c.store.Targets(ctx, keys)
+		return err
+	})
+	for _, l := range loads {
+		l.targets, l.err = newTargets(rows[l.key]), err
+		c.finish(l)
+	}
+	return err
+}
+
+func (c *Cache) finish(l *load) {
+	defer close(l.done)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.loading[l.key] != l {
+		return
+	}
+	delete(c.loading, l.key)
+	switch {
+	case l.err != nil:
+	case len(l.targets) > 0:
+		c.known.Set(l.key, l.targets)
+	default:
+		c.unknown.Set(l.key, struct{}{})
+	}
+}
+
+// report leaves outages to the monitor, which reports each once.
+func (c *Cache) report(ctx context.Context, action string, err error) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, feed.ErrAway) && !store.IsOutage(err) {
+		c.log.Error("the redirect cache could not "+action, "error", err)
+	}
+}

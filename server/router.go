@@ -1,0 +1,74 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/waypost/waypost/graph"
+	"github.com/waypost/waypost/models"
+	"github.com/waypost/waypost/server/internal/rest"
+)
+
+// router goes by a path's first segment. http.ServeMux would rewrite paths such as "/code/." before look-up saw them.
+type router struct {
+	admin http.Handler
+	// core is nil until the database has been reached.
+	core atomic.Pointer[core]
+}
+
+func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	parts := rt.core.Load()
+	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	switch path := r.URL.Path; {
+	case path == "/" || path == "/admin":
+		http.Redirect(w, r, "/admin/", http.StatusFound)
+	case first == "admin":
+		rt.admin.ServeHTTP(w, r)
+	case path == "/healthz":
+		say(w, http.StatusOK, "alive")
+	case parts == nil:
+		refuseWhileStarting(w, r, first)
+	case path == "/readyz":
+		parts.serveReadiness(w)
+	case path == "/graphql":
+		parts.graph.ServeHTTP(w, r)
+	case first == "v1":
+		parts.rest.ServeHTTP(w, r)
+	default:
+		parts.redirect.ServeHTTP(w, r)
+	}
+}
+
+// serveReadiness stays 200 through an outage of the database, since cached links still redirect.
+func (c *core) serveReadiness(w http.ResponseWriter) {
+	select {
+	case <-c.warm:
+		say(w, http.StatusOK, "ready")
+	default:
+		say(w, http.StatusServiceUnavailable, "Waypost is warming its cache.")
+	}
+}
+
+func refuseWhileStarting(w http.ResponseWriter, r *http.Request, firstSegment string) {
+	starting := models.Errorf(models.Unavailable, "", "Waypost is waiting for its database. Try again in a moment.")
+	switch firstSegment {
+	case "graphql":
+		graph.WriteError(w, r, starting)
+	case "v1":
+		rest.WriteProblem(w, starting)
+	default:
+		say(w, http.StatusServiceUnavailable, starting.Message)
+	}
+}
+
+func say(w http.ResponseWriter, status int, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "2")
+	}
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, text+"\n")
+}

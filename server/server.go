@@ -1,0 +1,96 @@
+// Package server puts Waypost together: its routes, its background work, and the order in which they start and stop.
+// It is not a promised API.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/waypost/waypost/web"
+)
+
+const (
+	headerTimeout  = 10 * time.Second
+	requestTimeout = 60 * time.Second
+	answerTimeout  = 120 * time.Second
+	idleTimeout    = 120 * time.Second
+	maxHeaderBytes = 64 << 10
+	// drainTimeout is for requests at shutdown, and then again for the last clicks.
+	drainTimeout = 10 * time.Second
+)
+
+// Run serves until ctx ends, and then drains. It listens before the database is there, alive but not ready.
+func Run(ctx context.Context, config Config) error {
+	s, err := config.check()
+	if err != nil {
+		return err
+	}
+	lock, err := lockDataDir(s.DataDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	listener, err := s.listen(ctx)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	routes := &router{admin: web.NewHandler(ctx, s.AppSource, s.Log)}
+	httpServer := &http.Server{
+		Handler: routes, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: answerTimeout, IdleTimeout: idleTimeout,
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- httpServer.Serve(listener)
+		stop()
+	}()
+
+	parts, err := startCore(ctx, s)
+	if err == nil {
+		routes.core.Store(parts)
+		err = parts.welcome(ctx, s)
+	}
+	if err == nil {
+		<-ctx.Done()
+	} else if ctx.Err() != nil {
+		// Being told to stop while starting is no failure.
+		err = nil
+	}
+	s.Log.Info("stopping")
+	drain(httpServer)
+	err = errors.Join(err, parts.stop())
+	if serveErr := <-served; !errors.Is(serveErr, http.ErrServerClosed) {
+		err = errors.Join(err, serveErr)
+	}
+	return err
+}
+
+func (s *settings) listen(ctx context.Context) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", s.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_LISTEN: %w", err)
+	}
+	if s.BaseURL == "" {
+		if s.base, err = baseOf(s.Listen, listener.Addr()); err != nil {
+			return nil, errors.Join(err, listener.Close())
+		}
+	}
+	s.Log.Info("listening", "address", listener.Addr().String())
+	return listener, nil
+}
+
+func drain(httpServer *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	if httpServer.Shutdown(ctx) != nil {
+		_ = httpServer.Close() // Those that are left have had their time.
+	}
+}

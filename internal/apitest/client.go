@@ -1,0 +1,99 @@
+// Package apitest calls a running Waypost as its users do, for tests.
+// Its methods fail the test on a broken connection, and may be called from any goroutine.
+package apitest
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Browser is the User-Agent of a person.
+const Browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+// Patience is how long a test waits for anything. It is no measure of speed.
+const Patience = 60 * time.Second
+
+// Client holds a server's address and an API key.
+type Client struct {
+	URL, Key string
+
+	t         testing.TB
+	transport *http.Transport
+}
+
+// New makes a client that follows no redirect.
+func New(t testing.TB, url, key string) *Client {
+	// Without keep-alive, a restart of the server leaves no dead connection behind.
+	return &Client{URL: url, Key: key, t: t, transport: &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: Patience}}
+}
+
+// WithKey is the same client under another key.
+func (c *Client) WithKey(key string) *Client { return New(c.t, c.URL, key) }
+
+// Answer is an HTTP response. Its Status is 0 if none came.
+type Answer struct {
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// Do sends a request with exactly the given headers, as name and value in turn.
+func (c *Client) Do(method, path, body string, headers ...string) Answer {
+	c.t.Helper()
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.URL+path, strings.NewReader(body))
+	if err != nil {
+		c.t.Errorf("%s %s: %v", method, path, err)
+		return Answer{}
+	}
+	request.Header["User-Agent"] = nil
+	for i := 0; i+1 < len(headers); i += 2 {
+		request.Header.Add(headers[i], headers[i+1])
+	}
+	// net/http fails on a Location that net/url cannot parse, unless the transport is asked directly.
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		c.t.Errorf("%s %s: %v", method, path, err)
+		return Answer{}
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		c.t.Errorf("%s %s: %v", method, path, err)
+	}
+	return Answer{response.StatusCode, response.Header, string(text)}
+}
+
+// Post sends JSON with the client's key.
+func (c *Client) Post(path, body string, headers ...string) Answer {
+	c.t.Helper()
+	return c.Do(http.MethodPost, path, body, append(headers, "Authorization", "Bearer "+c.Key, "Content-Type", "application/json")...)
+}
+
+// Visit opens "/"+path as a person's browser does.
+func (c *Client) Visit(path string, headers ...string) Answer {
+	c.t.Helper()
+	return c.Do(http.MethodGet, "/"+path, "", append(headers, "User-Agent", Browser)...)
+}
+
+// Eventually waits until a condition holds.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) || t.Failed() {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// JSON encodes a value.
+func JSON[T any](value T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

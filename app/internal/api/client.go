@@ -75,6 +75,10 @@ func FirstError(errors gqlerror.List) *models.Error {
 		return models.Errorf(models.Internal, "", "The server reported an error without a cause.")
 	}
 	code, _ := errors[0].Extensions["code"].(string)
+	if models.ErrorCode(code) == models.Unavailable {
+		// The server's own words are advice for programs.
+		return models.Errorf(models.Unavailable, "", "The server or its database is unavailable just now.")
+	}
 	return &models.Error{Code: models.ErrorCode(code), Message: errors[0].Message}
 }
 

@@ -45,7 +45,7 @@ func (c *ClickFeed) renderClicks() app.UI {
 }
 
 func arrivals(feed live.Snapshot) string {
-	text := Quantity(feed.Arrived, "click") + " since you opened this page"
+	text := quantity(feed.Arrived, "click") + " so far"
 	if feed.Bots > 0 {
 		text += ", " + number(feed.Bots) + " by bots"
 	}

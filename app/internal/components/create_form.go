@@ -21,6 +21,8 @@ type CreateForm struct {
 
 	form        linkForm
 	showOptions bool
+	// failed hides the last link, which could be taken for the result of the attempt that failed.
+	failed bool
 }
 
 // OnInit implements app.Initializer.
@@ -38,7 +40,7 @@ func (c *CreateForm) Render() app.UI {
 			OnClick(func(app.Context, app.Event) { c.showOptions = !c.showOptions }),
 		c.renderOptions(),
 		Alert(f.errorFor("")),
-		app.Div().Role("status").Body(When(c.Created.Id != "", c.renderCreated)),
+		app.Div().Role("status").Body(When(c.Created.Id != "" && !c.failed, c.renderCreated)),
 	)
 }
 
@@ -84,7 +86,7 @@ func (c *CreateForm) submit(ctx app.Context, e app.Event) {
 		input.CodeStrategy = f.strategy
 	}
 	Request(ctx, func() (api.Link, error) { return c.Client.Create(ctx, input) }, func(link api.Link, err error) {
-		f.busy = false
+		f.busy, c.failed = false, err != nil
 		if err != nil {
 			f.fail(ctx, err)
 			c.showOptions = c.showOptions || f.fault.Field != "" && f.fault.Field != fieldDestination

@@ -69,12 +69,28 @@ func (f *linkForm) begin() bool {
 // fail shows err beside its field, or for the whole form if it has none here.
 func (f *linkForm) fail(ctx app.Context, err error) {
 	f.fault = *models.AsError(err)
+	f.fault.Message = sentence(f.fault)
 	id := f.id(f.fault.Field)
 	if !app.Window().GetElementByID(id).Truthy() {
 		f.fault.Field = ""
 		return
 	}
 	ctx.Defer(func(app.Context) { browser.Focus(id) })
+}
+
+// sentence rewords a message that starts with the API's name for a field.
+func sentence(fault models.Error) string {
+	subject, known := map[string]string{
+		fieldDestination: "The destination ", fieldCode: "The code ", fieldTitle: "The title ", fieldTags: "This field ",
+	}[fault.Field]
+	rest, found := strings.CutPrefix(fault.Message, fault.Field+" ")
+	if !known || !found {
+		return fault.Message
+	}
+	if !strings.HasSuffix(rest, "?") && !strings.HasSuffix(rest, ".") {
+		rest += "."
+	}
+	return subject + rest
 }
 
 func (f *linkForm) id(field string) string { return f.name + "-" + field }

@@ -1,6 +1,7 @@
 package components
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -13,8 +14,10 @@ import (
 // EditDialog changes one link. It never overwrites someone else's change unasked.
 type EditDialog struct {
 	app.Compo
-	Client  *api.Client
-	Link    api.Link
+	Client *api.Client
+	Link   api.Link
+	// Opening differs each time, so that a dialog that has just closed is never reused.
+	Opening int
 	OnSaved func(api.Link)
 	OnClose func()
 
@@ -22,6 +25,9 @@ type EditDialog struct {
 	// theirs is the link as someone else left it, after a conflict.
 	theirs api.Link
 }
+
+// CompoID implements app.DismountEnforcer.
+func (d *EditDialog) CompoID() string { return strconv.Itoa(d.Opening) }
 
 // OnInit implements app.Initializer.
 func (d *EditDialog) OnInit() { d.startFrom(d.Link) }
@@ -64,7 +70,7 @@ func (d *EditDialog) Render() app.UI {
 
 func (d *EditDialog) renderConflict() app.UI {
 	return app.Div().Class("conflict").Role("alert").Body(
-		app.P().Body(app.Strong().Text("Someone else changed this link."), app.Text(" Your edit is not saved. Their version is:")),
+		app.P().Body(app.Strong().Text("Someone else changed this link."), app.Text(" Your edit is not saved. Here is their version.")),
 		app.Div().Class("theirs").Body(linkDetails(d.theirs), app.Div().Class("chips").Body(
 			app.Range(d.theirs.Tags).Slice(func(i int) app.UI {
 				return app.Span().Class("tag one-line").Dir("auto").Text(d.theirs.Tags[i])

@@ -53,8 +53,13 @@ func Brand() app.UI {
 	return app.Span().Class("brand").Body(app.Img().Src(icon.String()).Attr("role", "presentation"), app.Span().Text("Waypost"))
 }
 
-// Quantity writes a count with its noun, such as "1 link" or "1,200 links".
-func Quantity(n int64, noun string) string { return number(n) + " " + plural(n, noun) }
+// Tally shows a count beside a heading that names what is counted. Only a screen reader gets the noun.
+func Tally(n int64, noun string) app.UI {
+	return app.Span().Class("tally").Body(app.Text(number(n)), app.Span().Class("visually-hidden").Text(" "+plural(n, noun)))
+}
+
+// quantity writes a count with its noun, such as "1 link" or "1,200 links".
+func quantity(n int64, noun string) string { return number(n) + " " + plural(n, noun) }
 
 func plural(n int64, noun string) string {
 	if n == 1 {

@@ -71,8 +71,8 @@ func (r *LinkRow) renderButtons() []app.UI {
 
 // shortLink opens a new tab, because go-app would take any other link to this host for one of its pages.
 func shortLink(link api.Link) app.UI {
-	return app.A().Class("short-link one-line").Href(link.ShortUrl).Target("_blank").Rel("noopener").
-		Body(app.Span().Class("host").Text(link.Domain+"/"), app.Bdi().Text(link.Code))
+	return app.A().Class("short-link").Href(link.ShortUrl).Target("_blank").Rel("noopener").
+		Body(app.Text(link.Domain+"/"), app.Wbr(), app.Bdi().Text(link.Code))
 }
 
 func linkDetails(link api.Link) app.UI {

@@ -22,7 +22,7 @@ func TestEveryKindOfBreakResumesFromTheLastClick(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				server := follow(t)
 				socket := server.accept("end1")
-				socket.click("c1", "a", 1, false)
+				socket.click("c1", 1, false)
 				socket.deliver(event)
 				if got := server.feed.Snapshot(); got.Status != Reconnecting || got.Problem == "" {
 					t.Errorf("after the break: %+v", got)
@@ -40,7 +40,7 @@ func TestAnExpiredCursorStartsAfreshAndForgetsCounts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := follow(t)
 		socket := server.accept("end1")
-		socket.click("c1", "a", 7, false)
+		socket.click("c1", 7, false)
 		socket.say(`{"type":"error","payload":[{"message":"Too old.","extensions":{"code":"CURSOR_EXPIRED"}}]}`)
 		server.accept("end2")
 		if starts, count := server.feed.Snapshot().Starts, server.feed.Count("a"); starts != 2 || count != 0 {
@@ -96,8 +96,8 @@ func TestACountNeverFallsAndBotsAreTalliedApart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := follow(t)
 		socket := server.accept("end1")
-		socket.click("c1", "a", 9, false)
-		socket.click("c2", "a", 8, true)
+		socket.click("c1", 9, false)
+		socket.click("c2", 8, true)
 		got := server.feed.Snapshot()
 		if count := server.feed.Count("a"); count != 9 || got.Arrived != 2 || got.Bots != 1 || !got.Recent[0].IsBot {
 			t.Errorf("count %d in %+v", count, got)

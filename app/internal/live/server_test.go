@@ -79,9 +79,10 @@ func (s *scriptedSocket) deliver(event SocketEvent) {
 
 func (s *scriptedSocket) say(text string) { s.deliver(SocketEvent{Text: text}) }
 
-func (s *scriptedSocket) click(cursor, linkID string, count int, bot bool) {
-	s.say(fmt.Sprintf(`{"type":"next","id":"clicks","payload":{"data":{"clicks":{"cursor":%q,"node":{"isBot":%t,"link":{"id":%q,"clickCount":%d}}}}}}`,
-		cursor, bot, linkID, count))
+// click sends a click on the link "a".
+func (s *scriptedSocket) click(cursor string, count int, bot bool) {
+	s.say(fmt.Sprintf(`{"type":"next","id":"clicks","payload":{"data":{"clicks":{"cursor":%q,"node":{"isBot":%t,"link":{"id":"a","clickCount":%d}}}}}}`,
+		cursor, bot, count))
 }
 
 func (s *scriptedSocket) expect(part string) {

@@ -32,6 +32,7 @@ type dashboard struct {
 	actions *components.RowActions
 
 	created, editing api.Link
+	edits            int
 	toast            toast
 }
 
@@ -42,7 +43,7 @@ func (d *dashboard) OnInit() {
 	d.feed, d.stop = live.NewFeed(), func() {}
 	d.actions = &components.RowActions{
 		Copy: d.copy, Delete: d.delete, Restore: d.restore, FilterByTag: d.filterByTag,
-		Edit: func(link api.Link) { d.editing = link },
+		Edit: func(link api.Link) { d.editing, d.edits = link, d.edits+1 },
 	}
 }
 
@@ -111,7 +112,8 @@ func (d *dashboard) Render() app.UI {
 		),
 		components.When(d.editing.Id != "", func() app.UI {
 			return &components.EditDialog{
-				Client: d.Client, Link: d.editing, OnSaved: d.onSaved, OnClose: func() { d.editing = api.Link{} },
+				Client: d.Client, Link: d.editing, Opening: d.edits,
+				OnSaved: d.onSaved, OnClose: func() { d.editing = api.Link{} },
 			}
 		}),
 		&components.Toast{Message: d.toast.message, Failed: d.toast.failed, Undo: d.toast.undo, OnDismiss: d.dismissToast},

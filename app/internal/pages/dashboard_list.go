@@ -58,14 +58,13 @@ func (d *dashboard) raiseCounts() {
 
 func (d *dashboard) renderList() app.UI {
 	list := d.list
-	total := ""
-	if list.loaded && list.problem == "" {
-		total = components.Quantity(list.page.TotalCount, "link")
-	}
+	total := components.When(list.loaded && list.problem == "", func() app.UI {
+		return components.Tally(list.page.TotalCount, "link")
+	})
 	return app.Section().ID("list").Class("card list").Aria("labelledby", listHeadingID).Aria("busy", list.loading || !list.loaded).Body(
 		app.Header().Body(
 			app.H2().ID(listHeadingID).TabIndex(-1).Text(d.heading()),
-			app.Span().ID("total").Class("muted").Role("status").Text(total),
+			app.Span().ID("total").Role("status").Body(total),
 		),
 		&components.Filters{Client: d.Client, View: d.View},
 		d.renderRows(),

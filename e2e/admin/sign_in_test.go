@@ -1,0 +1,69 @@
+package admin_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/waypost/waypost/internal/proctest"
+)
+
+func TestTheFirstStartLinkSignsInUntilOneSignsOut(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, proctest.Options{NoBootstrapKey: true})
+	b := signedIn(t, s.URL, s.Key)
+	b.expect("location.href", s.URL+"/admin/")
+	b.expectText("#list h3", "No links yet")
+
+	run(b, chromedp.Reload())
+	b.expectDashboard()
+
+	other := newTab(b.ctx, t)
+	other.open(s.URL + "/admin")
+	other.expectDashboard()
+	other.click("#sign-out")
+	other.expectText("h1", "Sign in")
+	b.expectText("h1", "Sign in")
+	run(other, chromedp.Reload())
+	other.expectText("h1", "Sign in")
+
+	// Pasted into an open tab, the link loads no page.
+	run(other, chromedp.Evaluate[chromedp.Void](`location.hash = "key=`+s.Key+`"`))
+	other.expectDashboard()
+	other.expect("location.href", s.URL+"/admin/")
+}
+
+func TestAWrongKeyIsRefusedBesideTheFieldAndTheRightOneWorks(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, proctest.Options{})
+	b := openBrowser(t)
+	b.failingRequests = true
+	b.open(s.URL + "/admin/trash#key=%zz-wrong")
+	b.expectWords("#key-note", "not valid")
+	b.expect("location.hash", "")
+
+	b.fill("#key", "ключ🔑")
+	b.expectCount(".field-error", 0)
+	b.press(kb.Enter)
+	b.expectWords("#key-note", "not valid")
+	b.expectValue("#key", "ключ🔑")
+
+	b.fill("#key", " "+s.Key+" ")
+	b.press(kb.Enter)
+	b.expectDashboard()
+	b.expectText("#list h3", "The trash is empty")
+}
+
+func TestAKeyThatEndsSignsTheTabOutAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, proctest.Options{})
+	proxy := startProxy(t, s)
+	b := signedIn(t, proxy.url, s.Key)
+	b.failingRequests = true
+
+	s.Terminate()
+	proxy.sendTo(startServer(t, proctest.Options{DatabaseURL: s.DatabaseURL}))
+	b.expectWords(".sign-in .alert", "no longer accepts your key")
+	b.expect(`localStorage.getItem("waypost.key")`, "null")
+}

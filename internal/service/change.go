@@ -26,7 +26,7 @@ func (s *Service) RestoreLink(ctx context.Context, caller Caller, input LinkRefI
 func (s *Service) move(ctx context.Context, caller Caller, input LinkRefInput, kind store.ChangeKind) (*Outcome, error) {
 	key, fault := checkKey(input.IdempotencyKey, newFingerprint(kind).with("id", input.ID))
 	if fault != nil {
-		return &Outcome{Fault: fault}, nil
+		return refusal(fault)
 	}
 	return s.changeLink(ctx, caller, change{
 		linkID: parseID(input.ID), kind: kind, key: key,
@@ -68,7 +68,7 @@ func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Out
 		return &Outcome{Link: s.present(link), Replayed: replayed}, nil
 	}
 	if fault := models.AsError(err); fault.Field != "" {
-		return &Outcome{Fault: fault}, nil
+		return refusal(fault)
 	}
 	return nil, err
 }
@@ -111,3 +111,6 @@ func (c change) apply(ctx context.Context, writer *store.LinkWriter, caller Call
 	}
 	return &after, false, nil
 }
+
+// refusal is the result of a call that worked, and found fault with its input.
+func refusal(fault *models.Error) (*Outcome, error) { return &Outcome{Fault: fault}, nil }

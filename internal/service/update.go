@@ -31,7 +31,7 @@ func (s *Service) UpdateLink(ctx context.Context, caller Caller, input UpdateLin
 	u, fault := s.checkUpdate(input)
 	key, keyFault := checkKey(input.IdempotencyKey, u.fingerprint(input.ID))
 	if fault = cmp.Or(fault, keyFault); fault != nil {
-		return &Outcome{Fault: fault}, nil
+		return refusal(fault)
 	}
 	return s.changeLink(ctx, caller, change{
 		linkID: parseID(input.ID), kind: store.Updated, key: key,

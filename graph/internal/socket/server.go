@@ -67,7 +67,7 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request) error {
 	defer s.release()
 	raw, err := s.upgrader.Upgrade(w, r, nil)
 	if err != nil {
-		return nil //nolint:nilerr // The upgrader has answered.
+		return nil // The upgrader has answered.
 	}
 	c := newConn(raw)
 	defer context.AfterFunc(s.closing, func() { c.close(websocket.CloseGoingAway, "The server is shutting down") })()

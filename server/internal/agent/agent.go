@@ -12,10 +12,11 @@ var (
 	botSigns = regexp.MustCompile(`bot|crawl|spider|slurp|scrap|fetch|scan|preview|monitor|uptime|check|probe|validat|` +
 		`archiv|index|feed|rss|embed|unfurl|externalhit|proxy|synthetic|inspect|headless|phantom|selenium|puppeteer|` +
 		`playwright|lighthouse|pingdom|python|curl|wget|libwww|httpclient|http client|` +
-		`https?:|www\.|@|\.(com|org|net|io)\b|google[- ]|-google|compatible; *[^mk ]|-user\b|agent`)
+		`https?:|www\.|@|\w\.(com|org|net|io)\b|google[- ]|-google|compatible;|-user\b|agent`)
 
 	// lookalikes are parts of real browsers' agents that hold one of those signs.
-	lookalikes = strings.NewReplacer("cubot", "", "libwww-fm", "", "google pixel", "", "google nexus", "", "google tv", "")
+	lookalikes = strings.NewReplacer("cubot", "", "libwww-fm", "", "google pixel", "", "google nexus", "", "google tv", "",
+		"compatible; msie", "", "compatible; konqueror", "")
 
 	// browserStart is how browsers begin, text browsers and feature phones included.
 	browserStart = regexp.MustCompile(`^(mozilla/\d\S* ?\(|opera[/ ]|dalvik/|lynx/|e?links[ /]|w3m/|dillo/|netsurf/|ucweb|blackberry|nokia|samsung)`)

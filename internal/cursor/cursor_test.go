@@ -1,0 +1,71 @@
+package cursor
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/waypost/waypost/internal/seeded"
+	"github.com/waypost/waypost/models"
+)
+
+func TestACursorIsReadBackOnlyByItsOwnKindOfList(t *testing.T) {
+	number := rapid.Int64Range(0, math.MaxInt64)
+	seeded.Check(t, 20, func(t *rapid.T) {
+		byAge := Link{CreatedAt: time.UnixMicro(rapid.Int64Range(0, endOfTime-1).Draw(t, "micros")).UTC(), ID: number.Draw(t, "id")}
+		byClicks := Link{byAge.CreatedAt, byAge.ID, number.Draw(t, "clicks")}
+		click := Click{number.Draw(t, "epoch"), number.Draw(t, "position")}
+		tag := strings.ReplaceAll(rapid.String().Draw(t, "tag"), "\x00", "")
+
+		texts := []string{byAge.Encode(models.OrderNewest), byClicks.Encode(models.OrderMostClicked), click.Encode(), EncodeTag(tag)}
+		for kind, text := range texts {
+			gotByAge, ageErr := DecodeLink(text, models.OrderOldest)
+			gotByClicks, clicksErr := DecodeLink(text, models.OrderMostClicked)
+			gotClick, clickErr := DecodeClick(text)
+			gotTag, tagErr := DecodeTag(text)
+			for reader, err := range []error{ageErr, clicksErr, clickErr, tagErr} {
+				if (err == nil) != (reader == kind) {
+					t.Fatalf("reader %d gives %v for the cursor %q of kind %d", reader, err, text, kind)
+				}
+			}
+			if !([]bool{gotByAge == byAge, gotByClicks == byClicks, gotClick == click, gotTag == tag})[kind] {
+				t.Fatalf("the cursor %q of kind %d came back changed", text, kind)
+			}
+		}
+		if _, err := DecodeClick(texts[2][:rapid.IntRange(0, len(texts[2])-1).Draw(t, "cut")]); err == nil {
+			t.Fatalf("a part of %q was accepted", texts[2])
+		}
+	})
+}
+
+func TestCursorsThatClientsHoldKeepTheirMeaning(t *testing.T) {
+	if got, err := DecodeClick("YwJU"); err != nil || got != (Click{Epoch: 1, Position: 42}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if got, err := DecodeLink("YQJU", models.OrderNewest); err != nil || got.ID != 42 || got.CreatedAt.UnixMicro() != 1 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func FuzzAnAcceptedCursorIsSafeForTheDatabase(f *testing.F) {
+	for _, seed := range []string{"YwJU", "YQJU", "bQJUAg", EncodeTag("größe"), "Yf7__________wEC"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, order := range []models.LinkOrder{models.OrderNewest, models.OrderMostClicked} {
+			if link, err := DecodeLink(text, order); err == nil && (link.CreatedAt.Year() < 1970 || link.CreatedAt.Year() > 9999 || link.Clicks < 0) {
+				t.Fatalf("%q gives %+v", text, link)
+			}
+		}
+		if click, err := DecodeClick(text); err == nil && click.Position < 0 {
+			t.Fatalf("%q gives %+v", text, click)
+		}
+		if key, _ := DecodeTag(text); !utf8.ValidString(key) || strings.Contains(key, "\x00") {
+			t.Fatalf("%q gives %q", text, key)
+		}
+	})
+}

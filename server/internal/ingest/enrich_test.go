@@ -1,0 +1,33 @@
+package ingest
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestOnlyTheReferringHostIsKept(t *testing.T) {
+	for referrer, want := range map[string]string{
+		"https://News.Example.com:8443/a?b#c":  "news.example.com",
+		"https://ann:secret@example.com/%zz":   "example.com",
+		"android-app://com.google.android.gm/": "com.google.android.gm",
+		"":                                     "",
+		"example.com":                          "",
+		"https://\xff.example/":                "",
+		"https://a%00b.example/":               "",
+		"https://%ff.example/":                 "",
+	} {
+		if got := referrerHost(referrer); got != want {
+			t.Errorf("%q: got %q, want %q", referrer, got, want)
+		}
+	}
+}
+
+func FuzzAnyReferrerCanBeStored(f *testing.F) {
+	f.Add("https://a%c3%a9.example:1/x")
+	f.Fuzz(func(t *testing.T, referrer string) {
+		if host := referrerHost(referrer); !utf8.ValidString(host) || strings.Contains(host, "\x00") || len(host) > maxHostBytes {
+			t.Fatalf("%q gives %q", referrer, host)
+		}
+	})
+}

@@ -29,6 +29,8 @@ type core struct {
 	graph    *graph.Handler
 	rest     *rest.Handler
 	redirect *redirect.Handler
+	// firstKey is empty unless this start made it.
+	firstKey string
 	// warm is closed when the cache is.
 	warm chan struct{}
 
@@ -62,6 +64,13 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 		Store: c.database.api, Monitor: monitor, Log: s.Log, Evict: cache.Evict,
 		Base: s.base, Destinations: s.destinations, BootstrapKey: s.BootstrapKey,
 	})
+	err = s.patiently(ctx, func() (err error) {
+		c.firstKey, err = c.service.IssueFirstKey(ctx)
+		return err
+	})
+	if err != nil {
+		return c, err
+	}
 	c.ingester = ingest.New(clicks, c.database.background, monitor, s.Log)
 	c.graph = graph.NewHandler(c.service, s.Log)
 	c.rest = &rest.Handler{Service: c.service}
@@ -75,26 +84,6 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 	c.workers.Go(func() { cache.Run(working, func() { close(c.warm) }) })
 	c.workers.Go(func() { c.prune(working) })
 	return c, nil
-}
-
-// welcome prints where the admin app is and, the first time, a way in.
-func (c *core) welcome(ctx context.Context, s settings) error {
-	var secret string
-	err := s.patiently(ctx, func() (err error) {
-		secret, err = c.service.IssueFirstKey(ctx)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	text := fmt.Sprintf("\nWaypost is running.\n\n  Admin app:  %s/admin/\n", s.base)
-	if secret != "" {
-		text += fmt.Sprintf("  Sign in:    %s/admin/#key=%s\n  API key:    %[2]s\n\nThe key is shown only this once. Keep it.\n", s.base, secret)
-	} else if s.BootstrapKey != "" {
-		text += "  API key:    the value of WAYPOST_BOOTSTRAP_KEY\n"
-	}
-	_, err = fmt.Fprintln(s.Output, text)
-	return err
 }
 
 func (c *core) prune(ctx context.Context) {

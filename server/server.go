@@ -56,9 +56,7 @@ func Run(ctx context.Context, config Config) error {
 	parts, err := startCore(ctx, s)
 	if err == nil {
 		routes.core.Store(parts)
-		err = parts.welcome(ctx, s)
-	}
-	if err == nil {
+		fmt.Fprintln(s.Output, s.welcome(parts.firstKey))
 		<-ctx.Done()
 	} else if ctx.Err() != nil {
 		// Being told to stop while starting is no failure.
@@ -85,6 +83,17 @@ func (s *settings) listen(ctx context.Context) (net.Listener, error) {
 	}
 	s.Log.Info("listening", "address", listener.Addr().String())
 	return listener, nil
+}
+
+// welcome says where the admin app is and, the first time, how to get in.
+func (s settings) welcome(firstKey string) string {
+	text := fmt.Sprintf("\nWaypost is running.\n\n  Admin app:  %s/admin/\n", s.base)
+	if firstKey != "" {
+		text += fmt.Sprintf("  Sign in:    %s/admin/#key=%s\n  API key:    %[2]s\n\nThe key is shown only this once. Keep it.\n", s.base, firstKey)
+	} else if s.BootstrapKey != "" {
+		text += "  API key:    the value of WAYPOST_BOOTSTRAP_KEY\n"
+	}
+	return text
 }
 
 func drain(httpServer *http.Server) {

@@ -133,7 +133,10 @@ have_chromium() {
 		[ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
 }
 install_chromium() {
-	system_install apt-get=chromium dnf=chromium apk=chromium pacman=chromium brew="--cask google-chrome"
+	# Debian keeps apart the sandbox, which an ordinary user may need. Ubuntu has no such package.
+	sandbox=
+	if has apt-get && apt_update; then sandbox=$(apt-cache pkgnames chromium-sandbox | grep -x chromium-sandbox); fi
+	system_install apt-get="chromium $sandbox" dnf=chromium apk=chromium pacman=chromium brew="--cask google-chrome"
 }
 advice_chromium() { echo "Install Chromium or Google Chrome."; }
 

@@ -160,7 +160,7 @@ public class Shorten {
     static List<String> columnsOf(Row header) throws Unusable {
         var names = header.fields.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
         if (!names.contains("url")) {
-            throw new Unusable("Line %d must be a header with a url column, and commas between columns, such as url,title,tags. It is: %.200s"
+            throw new Unusable("Line %d must be a header such as url,title,tags: a url column, and commas between columns. It is: %.200s"
                     .formatted(header.line, String.join(",", header.fields)));
         }
         for (String name : names) {
@@ -179,7 +179,7 @@ public class Shorten {
         try {
             text = Files.readString(file).replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n") + "\n";
             // UTF-16 without a byte-order mark passes for UTF-8 full of NULs.
-            if (text.contains("\0")) throw new CharacterCodingException();
+            if (text.contains("\0")) throw new Unusable(file + " holds NUL bytes, as UTF-16 does. Save it as \"CSV UTF-8\".");
         } catch (CharacterCodingException e) {
             throw new Unusable(file + " is not UTF-8 text. Save it as \"CSV UTF-8\".");
         } catch (IOException e) {

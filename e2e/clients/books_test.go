@@ -55,7 +55,7 @@ func TestRealURLsAreShortenedOnceRedirectedCountedAndSeenLive(t *testing.T) {
 	click(t, api, "last")
 
 	seen := map[string]int64{}
-	for _, code := range watcher.clicksBefore("last") {
+	for _, code := range watcher.clicksBeforeLast() {
 		seen[code]++
 	}
 	counted := linksByDestination(t, api)

@@ -92,9 +92,9 @@ func (s *subscriber) expect(kind string) event {
 	}
 }
 
-// clicksBefore gives the codes clicked before the next click on lastCode, and fails if any click comes twice.
+// clicksBeforeLast gives the codes clicked before the next click on "last", and fails if any click comes twice.
 // A last click shows, without a pause, that no other is still on its way.
-func (s *subscriber) clicksBefore(lastCode string) []string {
+func (s *subscriber) clicksBeforeLast() []string {
 	s.t.Helper()
 	var codes []string
 	for {
@@ -103,7 +103,7 @@ func (s *subscriber) clicksBefore(lastCode string) []string {
 			s.t.Fatalf("the click %+v came twice", click)
 		}
 		s.seen[click.ClickID] = true
-		if click.LinkCode == lastCode {
+		if click.LinkCode == "last" {
 			return codes
 		}
 		codes = append(codes, click.LinkCode)

@@ -23,8 +23,8 @@ func TestBothWebsocketClientsSeeEachClickOnceAndInOrder(t *testing.T) {
 	click(t, api, codes...)
 	click(t, api, "last")
 
-	wantClicks(t, "graphql-ws", current.clicksBefore("last"), codes...)
-	wantClicks(t, "subscriptions-transport-ws", legacy.clicksBefore("last"), codes...)
+	wantClicks(t, "graphql-ws", current.clicksBeforeLast(), codes...)
+	wantClicks(t, "subscriptions-transport-ws", legacy.clicksBeforeLast(), codes...)
 }
 
 func TestAFilterByLinkOrTagLeavesOutOtherClicks(t *testing.T) {
@@ -39,8 +39,8 @@ func TestAFilterByLinkOrTagLeavesOutOtherClicks(t *testing.T) {
 
 	click(t, api, "other", "chosen", "tagged", "other", "chosen", "last")
 
-	wantClicks(t, "the filter by link", byLink.clicksBefore("last"), "chosen", "chosen")
-	wantClicks(t, "the filter by tag", byTag.clicksBefore("last"), "tagged")
+	wantClicks(t, "the filter by link", byLink.clicksBeforeLast(), "chosen", "chosen")
+	wantClicks(t, "the filter by tag", byTag.clicksBeforeLast(), "tagged")
 }
 
 func TestGraphQLWSReconnectsAfterARestartAndMissesNothing(t *testing.T) {
@@ -51,7 +51,7 @@ func TestGraphQLWSReconnectsAfterARestartAndMissesNothing(t *testing.T) {
 	createLink(api, "last")
 	watcher := subscribe(t, api, graphqlWS, nil)
 	click(t, api, "before", "last")
-	wantClicks(t, "the first connection", watcher.clicksBefore("last"), "before")
+	wantClicks(t, "the first connection", watcher.clicksBeforeLast(), "before")
 
 	if code := server.Terminate(); code != 0 {
 		t.Fatalf("the server exited with %d:\n%s", code, server.Output())
@@ -66,10 +66,10 @@ func TestGraphQLWSReconnectsAfterARestartAndMissesNothing(t *testing.T) {
 	api.WaitForClicks(missed, 3)
 	click(t, api, "last")
 	watcher.signal(syscall.SIGCONT)
-	wantClicks(t, "catching up", watcher.clicksBefore("last"), "missed", "missed", "missed")
+	wantClicks(t, "catching up", watcher.clicksBeforeLast(), "missed", "missed", "missed")
 
 	click(t, api, "before", "last")
-	wantClicks(t, "the second connection", watcher.clicksBefore("last"), "before")
+	wantClicks(t, "the second connection", watcher.clicksBeforeLast(), "before")
 }
 
 func TestGraphQLWSGivesUpOnAWrongKey(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/waypost/waypost/internal/apitest"
 	"github.com/waypost/waypost/internal/proctest"
 )
 
@@ -53,7 +54,7 @@ func TestTwoPeopleEditingOneLinkGetAConflictAndAChoice(t *testing.T) {
 
 	b.click(edit)
 	b.fill("#edit-title", "Mine")
-	s.update(link{ID: id, Title: "Theirs"})
+	s.api.Update(apitest.Object{"id": id, "title": "Theirs"})
 	b.click(save)
 	b.expectText(".conflict .link-title", "Theirs")
 	b.expectValue("#edit-title", "Mine")
@@ -64,7 +65,7 @@ func TestTwoPeopleEditingOneLinkGetAConflictAndAChoice(t *testing.T) {
 	b.expectValue("#edit-title", "Theirs")
 
 	b.fill("#edit-title", "Mine again")
-	s.update(link{ID: id, Title: "Theirs again"})
+	s.api.Update(apitest.Object{"id": id, "title": "Theirs again"})
 	b.press(kb.Enter)
 	b.expectText(save, "Save mine anyway")
 	b.click(save)
@@ -72,7 +73,7 @@ func TestTwoPeopleEditingOneLinkGetAConflictAndAChoice(t *testing.T) {
 
 	b.click(edit)
 	b.fill("#edit-title", "Too late")
-	mutate(s, `mutation($input: LinkRefInput!) { deleteLink(input: $input) { userErrors { message } } }`, link{ID: id})
+	s.api.Delete(apitest.Object{"id": id})
 	b.click(save)
 	b.expectWords("dialog .alert", "trash")
 }

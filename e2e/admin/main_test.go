@@ -3,20 +3,19 @@
 package admin_test
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
 
+	"github.com/waypost/waypost/internal/apitest"
 	"github.com/waypost/waypost/internal/pgtest"
 	"github.com/waypost/waypost/internal/proctest"
 )
 
 const (
-	personAgent = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+	personAgent = apitest.Browser
 	botAgent    = "curl/8.5.0"
 )
 
@@ -25,85 +24,41 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // server is a running Waypost, used as another client would use it.
 type server struct {
 	*proctest.Process
-	t *testing.T
+	api *apitest.Client
+	t   *testing.T
 }
 
 func startServer(t *testing.T, options proctest.Options) server {
 	t.Helper()
-	return server{proctest.Start(t, options), t}
+	process := proctest.Start(t, options)
+	return server{process, apitest.New(t, process.URL, process.Key), t}
 }
 
 type link struct {
-	ID             string   `json:"id,omitempty"`
-	Code           string   `json:"code,omitempty"`
-	DestinationURL string   `json:"destinationUrl,omitempty"`
-	Title          string   `json:"title,omitempty"`
-	Tags           []string `json:"tags,omitempty"`
-}
-
-// mutate runs a mutation whose one variable is $input.
-func mutate[I any](s server, mutation string, input I) {
-	s.t.Helper()
-	if answer := graphQL(s, mutation, input); bytes.Contains(answer, []byte(`"message"`)) {
-		s.t.Fatalf("%s: %s", mutation, answer)
-	}
-}
-
-func graphQL[I any](s server, query string, input I) []byte {
-	s.t.Helper()
-	encoded, err := json.Marshal(input)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	body := fmt.Appendf(nil, `{"query":%q,"variables":{"input":%s}}`, query, encoded)
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL+"/graphql", bytes.NewReader(body))
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Authorization", "Bearer "+s.Key)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		s.t.Fatalf("%s: %d %s %v", query, response.StatusCode, answer, err)
-	}
-	return answer
+	ID, Code, DestinationURL, Title string
+	Tags                            []string
 }
 
 // create makes links in order. One without a destination gets a made-up one.
 func (s server) create(links ...link) {
 	s.t.Helper()
-	for i := range links {
-		if links[i].DestinationURL == "" {
-			links[i].DestinationURL = "https://example.com/page"
+	for _, l := range links {
+		input := apitest.Object{"destinationUrl": cmp.Or(l.DestinationURL, "https://example.com/page"), "title": l.Title, "tags": l.Tags}
+		if l.Code != "" {
+			input["code"] = l.Code
 		}
+		s.api.MustCreate(input)
 	}
-	mutate(s, `mutation($input: [CreateLinkInput!]!) { createLinks(inputs: $input) { userErrors { message } } }`, links)
-}
-
-func (s server) update(change link) {
-	s.t.Helper()
-	mutate(s, `mutation($input: UpdateLinkInput!) { updateLink(input: $input) { userErrors { message } } }`, change)
 }
 
 // links lists those outside the trash, oldest first.
 func (s server) links() []link {
 	s.t.Helper()
-	var answer struct {
-		Data struct{ Links struct{ Nodes []link } }
-	}
-	const query = `query($input: LinkOrder!) { links(orderBy: $input) { nodes { id code destinationUrl title tags } } }`
-	if err := json.Unmarshal(graphQL(s, query, "OLDEST"), &answer); err != nil {
-		s.t.Fatal(err)
-	}
-	return answer.Data.Links.Nodes
+	const query = `{ result: links(orderBy: OLDEST) { nodes { id code destinationUrl title tags } } }`
+	return apitest.Result[struct{ Nodes []link }](s.api, query, nil).Nodes
 }
 
-// visit requests a short link without following it. It may run on any goroutine.
+// visit requests a short link without following it. It reuses connections, and may run on any goroutine.
 func (s server) visit(code, agent, referrer string) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.URL+"/"+code, nil)

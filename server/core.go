@@ -61,7 +61,7 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 	}
 	cache := redirect.NewCache(c.database.background, monitor, s.Log, uint64(s.CacheMiB)<<20)
 	c.service = service.New(service.Config{
-		Store: c.database.api, Monitor: monitor, Log: s.Log, Evict: cache.Evict,
+		Store: c.database.api, Monitor: monitor, Log: s.Log, Evict: cache.Refresh,
 		Base: s.base, Destinations: s.destinations, BootstrapKey: s.BootstrapKey,
 	})
 	err = s.patiently(ctx, func() (err error) {

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/waypost/waypost/internal/apitest"
+	"github.com/waypost/waypost/internal/seeded"
 	"github.com/waypost/waypost/models"
 	"github.com/waypost/waypost/server"
 )
@@ -15,13 +18,13 @@ import (
 func TestANewLinkIsReadBackAsItWasReturned(t *testing.T) {
 	w := start(t, func(c *server.Config) { c.BaseURL = "https://Go.Example.com/" })
 	const hostile = `Robert'); DROP TABLE links;-- \' $1 ? ?0 "{x,y}" <b> ` + "\uFFFD\n"
-	made := w.MustCreate(object{"destinationUrl": " " + somewhere + "?a='b'\n", "code": "할인", "title": hostile, "tags": []string{" B ", hostile, "b", "NULL"}})
+	made := w.MustCreate(object{"destinationUrl": " " + somewhere + "?a='b'\n", "code": "할인", "title": hostile, "tags": []string{" B ", hostile, "b", "NULL", `\x41`, `\xmas!`}})
 	equal(t, "short URL", made.ShortURL, "https://go.example.com/%ED%95%A0%EC%9D%B8")
 	equal(t, "domain", made.Domain, "go.example.com")
 	equal(t, "destination", made.DestinationURL, somewhere+"?a='b'")
 	equal(t, "title", *made.Title, hostile)
 	equal(t, "version", made.Version, 1)
-	equalList(t, "tags", made.Tags, "B", strings.TrimSpace(hostile), "NULL")
+	equalList(t, "tags", made.Tags, "B", strings.TrimSpace(hostile), "NULL", `\x41`, `\xmas!`)
 	equal(t, "by id", apitest.JSON(w.Link(made.ID)), apitest.JSON(made))
 
 	byCode := func(code string, domain any) bool {
@@ -35,6 +38,26 @@ func TestANewLinkIsReadBackAsItWasReturned(t *testing.T) {
 	for _, id := range []string{"", "x", "0" + made.ID, "99999999999999999999"} {
 		equal(t, "by the id "+id, w.Link(id), nil)
 	}
+}
+
+func TestAnyTextSurvivesTheDatabase(t *testing.T) {
+	w := start(t)
+	pieces := rapid.SampledFrom([]string{`\`, `\x`, "41", "ff", "mas", `"`, "'", "{", "}", ",", "NULL", "?", "$1", "%", "_", " ", "\n", "é", "\uFFFD", "🎉"})
+	count := 0
+	seeded.Check(t, 1, func(t *rapid.T) {
+		count++
+		text := strings.Join(rapid.SliceOfN(pieces, 1, 4).Draw(t, "text"), "")
+		tag := strings.TrimSpace(text)
+		input := object{"destinationUrl": somewhere, "title": text, "tags": []string{tag}, "idempotencyKey": text + strings.Repeat("0", count)}
+		if tag == "" {
+			return
+		}
+		made, again := w.Create(input), w.Create(input)
+		found := w.Links(object{"first": 1, "filter": object{"tagsAll": []string{tag}, "search": text}}).Edges
+		if !again.Replayed || len(found) != 1 || found[0].Node.ID != made.Link.ID || *found[0].Node.Title != text || found[0].Node.Tags[0] != tag {
+			t.Fatalf("made %s, replayed %s, found %s", apitest.JSON(made), apitest.JSON(again), apitest.JSON(found))
+		}
+	})
 }
 
 func TestBadInputNamesItsFieldAndCauseAndFailsAlone(t *testing.T) {

@@ -45,6 +45,19 @@ func TestAQueryOverALimitIsRefusedWithThatLimit(t *testing.T) {
 	failed(t, tooLarge.Fault(), "TOO_LARGE", "8 MiB")
 }
 
+func TestANullVariableIsRefusedWhereAValueIsNeeded(t *testing.T) {
+	w := start(t)
+	for _, query := range []string{
+		`query($x: Boolean = true) { latestClickCursor @skip(if: $x) }`,
+		`query($x: Boolean = true) { links { ...f } } fragment f on LinkConnection { ... @include(if: $x) { totalCount } }`,
+		`query($x: String = "a") { links(filter: {tagsAll: [$x]}) { totalCount } }`,
+		`mutation($x: LinkRefInput = {id: "1"}) { deleteLink(input: $x) { replayed } }`,
+	} {
+		failed(t, w.GraphQL(query, object{"x": nil}).Fault(), "BAD_USER_INPUT", "$x cannot be null")
+		equal(t, "errors with the default", len(w.GraphQL(query, nil).Errors), 0)
+	}
+}
+
 func TestTheLargestHonestRequestsFit(t *testing.T) {
 	w := start(t)
 	inputs := numbered(1000, `{destinationUrl: "https://example.com/%d", title: "t", tags: ["a", "b", "c"], idempotencyKey: "%d"} `)

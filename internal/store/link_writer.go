@@ -88,7 +88,8 @@ func (w *LinkWriter) SetNextSequential(domainID, next int64) {
 
 // Add stores a new link, and fills in its id, workspace, version and times.
 func (w *LinkWriter) Add(link *Link) {
-	link.ID, link.WorkspaceID, link.Version = w.nextPosition(), w.workspaceID, 1
+	w.now = w.now.Add(time.Microsecond)
+	link.ID, link.WorkspaceID, link.Version = w.now.UnixMicro(), w.workspaceID, 1
 	link.CreatedAt, link.UpdatedAt = w.now, w.now
 	link.SearchText = searchText(link)
 	w.added = append(w.added, link)
@@ -106,7 +107,6 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 		UPDATE links SET destination_url = ?, title = ?, tag_ids = ?, search_text = ?, version = ?, updated_at = ?, deleted_at = ?
 		WHERE id = ?`, after.DestinationURL, after.Title, pgdialect.Array(after.TagIDs), searchText(after),
 		after.Version, after.UpdatedAt, after.DeletedAt, after.ID))
-	w.nextPosition()
 	w.logChange(after, kind)
 	w.untally(before)
 	w.tally.add(after)
@@ -114,7 +114,7 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 
 func (w *LinkWriter) logChange(link *Link, kind ChangeKind) {
 	w.changes = append(w.changes, linkChange{
-		Position: w.position, At: w.now, WorkspaceID: link.WorkspaceID, LinkID: link.ID,
+		Position: w.nextPosition(), At: w.now, WorkspaceID: link.WorkspaceID, LinkID: link.ID,
 		DomainID: link.DomainID, Kind: kind, FoldedCode: link.FoldedCode,
 	})
 }

@@ -28,7 +28,8 @@ type Link struct {
 	// SearchText is written and searched, but never read back.
 	SearchText string
 
-	TagNames []string `bun:",array,scanonly"`
+	// TagNames is read as JSON, since Bun takes an array's element that starts with \x for hexadecimal.
+	TagNames []string `bun:",scanonly"`
 	Clicks   int64    `bun:",scanonly"`
 }
 
@@ -46,7 +47,7 @@ func selectLinks(db bun.IDB) *bun.SelectQuery {
 	return db.NewSelect().TableExpr("links AS l").ColumnExpr(`
 		l.id, l.workspace_id, l.domain_id, l.created_at, l.updated_at, l.deleted_at, l.version,
 		l.is_custom, l.code, l.folded_code, l.destination_url, l.title, l.tag_ids,
-		ARRAY(SELECT (SELECT name FROM tags WHERE id = tag_id) FROM unnest(l.tag_ids) AS tag_id) AS tag_names,
+		to_json(ARRAY(SELECT (SELECT name FROM tags WHERE id = tag_id) FROM unnest(l.tag_ids) AS tag_id)) AS tag_names,
 		coalesce((SELECT clicks FROM click_counts WHERE link_id = l.id), 0) AS clicks`)
 }
 

@@ -62,6 +62,10 @@ func requestFaults(faults gqlerror.List) gqlerror.List {
 	faults = faults[:min(len(faults), maxFaults)]
 	for _, fault := range faults {
 		if variable, isVariable := strings.CutPrefix(fault.Path.String(), "variable."); isVariable {
+			if strings.HasPrefix(fault.Message, "cannot use value") {
+				// gqlparser would quote the wrong value.
+				fault.Message = "is not an Int"
+			}
 			describe(fault, models.Errorf(models.Invalid, lastName(fault.Path), "$%s: %s", variable, fault.Message))
 			fault.Path = nil
 		}

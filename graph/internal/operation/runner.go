@@ -99,6 +99,9 @@ func (r *Runner) Prepare(ctx context.Context, caller service.Caller, request Req
 	if len(faults) > 0 {
 		return nil, requestFaults(faults)
 	}
+	if faults := checkNulls(prepared); faults != nil {
+		return nil, faults
+	}
 	if fault := checkCost(ctx, r.schema, prepared); fault != nil {
 		return nil, gqlerror.List{fault}
 	}

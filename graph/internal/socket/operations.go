@@ -31,7 +31,7 @@ func (s *session) start(ctx context.Context, received message) {
 		subscription, faults := op.Subscribe(ctx)
 		if faults != nil {
 			cancel()
-			s.sendFaults(id, faults)
+			s.refuseSubscription(id, faults)
 			return
 		}
 		work = func() gqlerror.List { return s.stream(ctx, id, subscription) }
@@ -43,6 +43,15 @@ func (s *session) start(ctx context.Context, received message) {
 		defer s.survivePanic()
 		s.end(ctx, id, work())
 	})
+}
+
+// refuseSubscription closes the socket in an outage: clients retry after a close, but never after an error.
+func (s *session) refuseSubscription(id []byte, faults gqlerror.List) {
+	if operation.Has(faults, models.Unavailable) {
+		s.conn.close(websocket.CloseTryAgainLater, unavailableReason)
+	} else {
+		s.sendFaults(id, faults)
+	}
 }
 
 func (s *session) admit(received message) (request operation.Request, ok bool) {

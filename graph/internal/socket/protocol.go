@@ -33,6 +33,8 @@ const (
 	closeTooManyInits = 4429
 )
 
+const unavailableReason = "UNAVAILABLE: The database is away or busy"
+
 // message is what a client sends.
 type message struct {
 	Type string `json:"type"`

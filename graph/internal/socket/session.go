@@ -126,7 +126,7 @@ func (s *session) refuse(fault *models.Error) {
 	if fault.Code == models.Unauthenticated {
 		s.conn.close(closeForbidden, "Forbidden: "+fault.Message)
 	} else {
-		s.conn.close(websocket.CloseTryAgainLater, "The key cannot be checked just now")
+		s.conn.close(websocket.CloseTryAgainLater, unavailableReason)
 	}
 }
 

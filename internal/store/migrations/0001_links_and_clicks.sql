@@ -10,7 +10,7 @@ CREATE TABLE logs (
     name     text PRIMARY KEY,
     epoch    bigint NOT NULL,
     position bigint NOT NULL DEFAULT 0,
-    -- The time of the last write. It never goes back, so neither does links.created_at.
+    -- The time of the last write. It never goes back, so neither do links' ids and creation times.
     last_at  timestamptz NOT NULL DEFAULT now()
 );
 INSERT INTO logs (name, epoch) SELECT name, id FROM instance, (VALUES ('links'), ('clicks')) AS names (name);
@@ -56,7 +56,8 @@ CREATE TABLE tags (
 -- Tables with a row per link or click have no foreign keys. They have one writer at a time,
 -- which holds the log's counter, and a check per row would slow every batch.
 CREATE TABLE links (
-    -- The position of the link's creation in link_changes.
+    -- The microsecond at which it was stored. Unlike a counter, that says nothing of
+    -- other workspaces, and no restore can give an id, or its waiting clicks, to another link.
     id              bigint PRIMARY KEY,
     workspace_id    bigint NOT NULL,
     domain_id       bigint NOT NULL,

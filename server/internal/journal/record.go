@@ -11,12 +11,13 @@ import (
 //	length   uint16, little-endian, of the payload; never 0
 //	checksum uint32, little-endian: CRC-32C of the payload, seeded by the segment's id and the frame's offset
 //	payload  varints for the time in Unix microseconds, link and workspace,
-//	         then address, agent, referrer, language and query, each behind a varint length
+//	         then address, agent, referrer, language and query, each behind a varint length;
+//	         a reader ignores what follows, so fields can be added
 //
 // The seed makes a frame valid only where it was written, so a visitor cannot forge one inside a header.
 const (
 	frameHeaderBytes = 6
-	maxFrameBytes    = 6 << 10
+	maxFrameBytes    = 8 << 10
 
 	maxAgentBytes    = 1024
 	maxReferrerBytes = 2048
@@ -108,5 +109,5 @@ func readPayload(payload []byte, r *Record) bool {
 	}
 	r.Address, _ = netip.AddrFromSlice(fields[0])
 	r.Agent, r.Referrer, r.Language, r.Query = string(fields[1]), string(fields[2]), string(fields[3]), string(fields[4])
-	return len(payload) == 0
+	return true
 }

@@ -85,15 +85,32 @@ func (c *Cache) find(ctx context.Context, path string) (link target, found bool,
 	return link, found, err
 }
 
-// Evict forgets the keys, and disowns the loads that may have read them before they changed.
-func (c *Cache) Evict(keys []store.CodeKey) {
+// Refresh forgets the keys at once. Those that were cached are read again in the
+// background, since a replayed write leaves nothing in the log to bring them back.
+func (c *Cache) Refresh(keys []store.CodeKey) {
+	wereCached := c.evict(keys)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, key := range wereCached {
+		// Visitors keep half of the queue.
+		if len(c.misses) < maxWaitingMisses/2 {
+			c.queueLoad(key)
+		}
+	}
+}
+
+// evict also disowns the loads that may have read the keys before they changed.
+func (c *Cache) evict(keys []store.CodeKey) (wereCached []store.CodeKey) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, key := range keys {
+		if _, wasCached := c.known.Invalidate(key); wasCached || c.loading[key] != nil {
+			wereCached = append(wereCached, key)
+		}
 		delete(c.loading, key)
-		c.known.Invalidate(key)
 		c.unknown.Invalidate(key)
 	}
+	return wereCached
 }
 
 func (c *Cache) evictAll() {

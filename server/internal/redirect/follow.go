@@ -36,7 +36,7 @@ func (c *Cache) follow(ctx context.Context, start *feed.State) {
 			position, rewinds = state.Links.Position, state.Rewinds
 			c.evictAll()
 		case position < state.Links.Position:
-			next, err := c.applyChanges(ctx, position, state.Links.Position)
+			next, err := c.applyChanges(ctx, position)
 			if c.report(ctx, "follow changes", err); next == position {
 				feed.Pause(ctx)
 			}
@@ -50,16 +50,12 @@ func (c *Cache) follow(ctx context.Context, start *feed.State) {
 	}
 }
 
-func (c *Cache) applyChanges(ctx context.Context, after, head int64) (reached int64, err error) {
+func (c *Cache) applyChanges(ctx context.Context, after int64) (reached int64, err error) {
 	keys, reached, err := c.readKeys(ctx, c.store.ChangedKeys, after)
 	if err != nil {
 		return after, err
 	}
-	c.Evict(keys)
-	if reached < head {
-		// Far behind, evicting the rest comes first.
-		return reached, nil
-	}
+	c.evict(keys)
 	// Loading them now keeps new and edited links working through an outage.
 	return reached, c.preload(ctx, keys)
 }

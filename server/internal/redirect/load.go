@@ -30,24 +30,26 @@ func (c *Cache) waitForLoad(ctx context.Context, key store.CodeKey) ([]target, e
 		return nil, feed.ErrAway
 	}
 	c.mu.Lock()
-	l, isLoading := c.loading[key]
-	if !isLoading {
-		l = &load{key: key, done: make(chan struct{})}
-		select {
-		case c.misses <- l:
-			c.loading[key] = l
-		default:
-			c.mu.Unlock()
-			return nil, errTooManyMisses
-		}
-	}
+	l := c.queueLoad(key)
 	c.mu.Unlock()
+	if l == nil {
+		return nil, errTooManyMisses
+	}
 	select {
 	case <-l.done:
 		return l.targets, l.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// queueLoad returns the key's load, or nil if it has none and the queue is full. The caller holds mu.
+func (c *Cache) queueLoad(key store.CodeKey) *load {
+	if c.loading[key] == nil && len(c.misses) < cap(c.misses) {
+		c.loading[key] = &load{key: key, done: make(chan struct{})}
+		c.misses <- c.loading[key]
+	}
+	return c.loading[key]
 }
 
 // loadMisses answers all waiting misses with one query, so that a flood of them takes one connection.

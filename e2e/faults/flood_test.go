@@ -1,0 +1,45 @@
+package faults_test
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/waypost/waypost/internal/apitest"
+	"github.com/waypost/waypost/internal/pgtest"
+	"github.com/waypost/waypost/internal/proctest"
+)
+
+func TestAFloodOfUnknownCodesNeitherEvictsLinksNorStarvesTheAPI(t *testing.T) {
+	t.Parallel()
+	// The flood has more connections than the server has to Postgres, and its codes alone are four times the cache.
+	const hotLinks, connections, batches, codesPerBatch = 500, 64, 20, 1100
+	cluster := pgtest.NewCluster(t)
+	server := proctest.Start(t, proctest.Options{DatabaseURL: cluster.URL(), Env: []string{"WAYPOST_CACHE_MIB=1"}})
+	client, visits := api(t, server), newLedger(t, server, hotLinks)
+
+	var codes atomic.Int64
+	flood := startLoad(t, server, connections, flatOut, func(v *visitor) error {
+		status, _, err := v.get(fmt.Sprintf("%0200d", codes.Add(1)), "")
+		if err == nil && status != http.StatusNotFound {
+			err = fmt.Errorf("an unknown code gave %d", status)
+		}
+		return err
+	})
+	for batch := range batches {
+		made := client.MustCreate(apitest.Object{"destinationUrl": fmt.Sprintf("https://example.com/flood/%d", batch)})
+		if newest := client.Links(apitest.Object{"first": 1}).Codes()[0]; newest != made.Code {
+			t.Fatalf("the newest link is %s, want %s", newest, made.Code)
+		}
+		// The flood outlasts each call, so none of them waited for its end.
+		flood.waitForMore(codesPerBatch)
+	}
+	flood.finish()
+
+	// Now only the cache can answer.
+	cluster.Stop()
+	visits.visit(server, hotLinks)
+	cluster.Start()
+	visits.audit(server)
+}

@@ -1,0 +1,54 @@
+package faults_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/waypost/waypost/internal/apitest"
+	"github.com/waypost/waypost/internal/proctest"
+)
+
+func TestAStalledSubscriberHoldsUpNoOtherAndMissesNothing(t *testing.T) {
+	t.Parallel()
+	// At 32 kB a click, a stalled socket is owed several times what the kernel will buffer for it.
+	const beforeStall, clicks = 10, 500
+	server := proctest.Start(t, proctest.Options{})
+	client := api(t, server)
+	link := client.MustCreate(apitest.Object{"destinationUrl": longDestination})
+	visit := func(count int) {
+		for range count {
+			client.Visit(link.Code)
+		}
+	}
+	prompt, waking, returning := newSubscriber(t, server), newSubscriber(t, server), newSubscriber(t, server)
+	prompt.resume(server)
+	visit(beforeStall)
+	for _, s := range []*subscriber{waking, returning} {
+		s.socket = client.Connect(apitest.CurrentProtocol)
+		s.socket.Send(apitest.Object{"type": "subscribe", "id": "1", "payload": apitest.Object{
+			"query": fmt.Sprintf(`subscription { clicks(after: %q) { cursor node { id link { destinationUrl } } } }`, s.cursor),
+		}})
+		s.readUpTo(beforeStall)
+	}
+
+	visit(clicks - beforeStall)
+	prompt.readUpTo(clicks)
+	// Its socket is still open, so the prompt one did not have to wait for it to be cut off.
+	waking.readUpTo(clicks)
+	returning.resume(server)
+	returning.readUpTo(clicks)
+
+	var stored []string
+	for _, r := range readClicks(t, server) {
+		stored = append(stored, r.ID)
+	}
+	for name, s := range map[string]*subscriber{"kept up": prompt, "read on": waking, "came back with its cursor": returning} {
+		if s.hangUp(); !slices.Equal(s.ids, stored) {
+			t.Errorf("the subscriber that %s saw %v, want %v", name, s.ids, stored)
+		}
+	}
+}
+
+var longDestination = "https://example.com/" + strings.Repeat("x", 32_000)

@@ -1,0 +1,43 @@
+package faults_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/waypost/waypost/internal/apitest"
+	"github.com/waypost/waypost/internal/proctest"
+)
+
+// visitor is one connection. net/http's client would repeat a GET whose answer is lost, and so click twice.
+type visitor struct {
+	net.Conn
+	answers *bufio.Reader
+}
+
+func dial(server *proctest.Process) (*visitor, error) {
+	conn, err := net.DialTimeout("tcp", strings.TrimPrefix(server.URL, "http://"), apitest.Patience)
+	if err != nil {
+		return nil, err
+	}
+	return &visitor{conn, bufio.NewReader(conn)}, nil
+}
+
+func (v *visitor) get(path, referrer string) (status int, location string, err error) {
+	_ = v.SetDeadline(time.Now().Add(apitest.Patience)) // A failure shows in the write.
+	_, err = fmt.Fprintf(v, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\nReferer: %s\r\n\r\n", path, v.RemoteAddr(), apitest.Browser, referrer)
+	if err != nil {
+		return 0, "", err
+	}
+	answer, err := http.ReadResponse(v.answers, nil)
+	if err != nil {
+		return 0, "", err
+	}
+	defer answer.Body.Close()
+	_, err = io.Copy(io.Discard, answer.Body)
+	return answer.StatusCode, answer.Header.Get("Location"), err
+}

@@ -33,7 +33,7 @@ func TestGoInstallGivesAWholeWaypost(t *testing.T) {
 	env := []string{
 		"HOME=" + home, "XDG_CACHE_HOME=" + filepath.Join(home, "cache"), "GOBIN=" + home,
 		"GOCACHE=" + run(t, root, nil, "go", "env", "GOCACHE"),
-		"GOMODCACHE=" + scratchModuleCache(t), "GOFLAGS=-modcacherw",
+		"GOMODCACHE=" + scratchModuleCache(t),
 		"GOPROXY=" + downloads.String(), "GOSUMDB=off", "GOPRIVATE=" + module, "GONOPROXY=" + module,
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url." + repository.String() + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
@@ -98,18 +98,21 @@ func scratchModuleCache(t *testing.T) string {
 	check(t, os.MkdirAll(parent, 0o700))
 	lock, err := os.Open(parent)
 	check(t, err)
+	t.Cleanup(func() { check(t, lock.Close()) })
 	check(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 
 	dir := filepath.Join(parent, "modules")
-	check(t, os.RemoveAll(dir))
-	t.Cleanup(func() { check(t, errors.Join(os.RemoveAll(dir), lock.Close())) })
+	// Go makes its folders read-only, so Go must remove them.
+	empty := func() { run(t, parent, []string{"GOMODCACHE=" + dir}, "go", "clean", "-modcache") }
+	empty()
+	t.Cleanup(empty)
 	return dir
 }
 
 // run returns the command's standard output, trimmed.
 func run(t *testing.T, dir string, env []string, name string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), t.Output()
 	out, err := cmd.Output()
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/waypost/waypost/internal/destination"
 	"github.com/waypost/waypost/internal/feed"
 	"github.com/waypost/waypost/internal/shortcode"
 	"github.com/waypost/waypost/internal/store"
@@ -15,19 +14,9 @@ import (
 
 const (
 	unknownBytes = 4 << 20
-	// entryBytes and targetBytes are what the cache spends beside the texts.
-	entryBytes  = 140
-	targetBytes = 64
+	// entryBytes is what the cache spends beside a key and its entry.
+	entryBytes = 120
 )
-
-// target is where a code leads.
-type target struct {
-	linkID, workspaceID int64
-	code, location      string
-	isCustom, isDeleted bool
-}
-
-func (t target) Spelling() (code string, custom bool) { return t.code, t.isCustom }
 
 // Cache holds, under each folded code, every link that a path with that fold might mean.
 // So one eviction covers all spellings of a code, and the misses among them.
@@ -36,7 +25,7 @@ type Cache struct {
 	monitor *feed.Monitor
 	log     *slog.Logger
 
-	known *otter.Cache[store.CodeKey, []target]
+	known *otter.Cache[store.CodeKey, entry]
 	// unknown stands apart, so that a flood of wrong codes evicts no link.
 	unknown *otter.Cache[store.CodeKey, struct{}]
 
@@ -50,34 +39,30 @@ type Cache struct {
 func NewCache(db *store.Store, monitor *feed.Monitor, log *slog.Logger, maxBytes uint64) *Cache {
 	return &Cache{
 		store: db, monitor: monitor, log: log,
-		known: otter.Must(&otter.Options[store.CodeKey, []target]{MaximumWeight: maxBytes, Weigher: weigh}),
+		known: otter.Must(&otter.Options[store.CodeKey, entry]{MaximumWeight: maxBytes, Weigher: weigh}),
 		unknown: otter.Must(&otter.Options[store.CodeKey, struct{}]{
 			MaximumWeight: unknownBytes,
-			Weigher:       func(key store.CodeKey, _ struct{}) uint32 { return weigh(key, nil) },
+			Weigher:       func(key store.CodeKey, _ struct{}) uint32 { return weigh(key, "") },
 		}),
 		loading: map[store.CodeKey]*load{},
 		misses:  make(chan *load, maxWaitingMisses),
 	}
 }
 
-func weigh(key store.CodeKey, targets []target) uint32 {
-	size := entryBytes + len(key.FoldedCode)
-	for _, t := range targets {
-		size += targetBytes + len(t.code) + len(t.location)
-	}
-	return uint32(size)
+func weigh(key store.CodeKey, e entry) uint32 {
+	return uint32(entryBytes + len(key.FoldedCode) + len(e))
 }
 
 // find fails when the answer cannot be known now.
 func (c *Cache) find(ctx context.Context, path string) (link target, found bool, err error) {
 	key := store.CodeKey{DomainID: store.DefaultDomain, FoldedCode: shortcode.Fold(path)}
-	targets, isCached := c.known.GetIfPresent(key)
+	cached, isCached := c.known.GetIfPresent(key)
 	if !isCached {
 		if _, isCached = c.unknown.GetIfPresent(key); !isCached {
-			targets, err = c.waitForLoad(ctx, key)
+			cached, err = c.waitForLoad(ctx, key)
 		}
 	}
-	link, found = shortcode.Match(path, targets)
+	link, found = cached.match(path)
 	if !found && isCached && c.monitor.IsAway() {
 		// Another replica may have made the link since.
 		err = feed.ErrAway
@@ -119,15 +104,4 @@ func (c *Cache) evictAll() {
 	clear(c.loading)
 	c.known.InvalidateAll()
 	c.unknown.InvalidateAll()
-}
-
-func newTargets(rows []store.Target) []target {
-	targets := make([]target, len(rows))
-	for i, row := range rows {
-		targets[i] = target{
-			linkID: row.LinkID, workspaceID: row.WorkspaceID, code: row.Code,
-			location: destination.Location(row.DestinationURL), isCustom: row.IsCustom, isDeleted: row.IsDeleted,
-		}
-	}
-	return targets
 }

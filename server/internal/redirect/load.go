@@ -19,27 +19,27 @@ var errTooManyMisses = errors.New("too many look-ups are waiting")
 
 // load is one read of a key from the database, which all who miss that key share.
 type load struct {
-	key     store.CodeKey
-	done    chan struct{}
-	targets []target
-	err     error
+	key   store.CodeKey
+	done  chan struct{}
+	entry entry
+	err   error
 }
 
-func (c *Cache) waitForLoad(ctx context.Context, key store.CodeKey) ([]target, error) {
+func (c *Cache) waitForLoad(ctx context.Context, key store.CodeKey) (entry, error) {
 	if c.monitor.IsAway() {
-		return nil, feed.ErrAway
+		return "", feed.ErrAway
 	}
 	c.mu.Lock()
 	l := c.queueLoad(key)
 	c.mu.Unlock()
 	if l == nil {
-		return nil, errTooManyMisses
+		return "", errTooManyMisses
 	}
 	select {
 	case <-l.done:
-		return l.targets, l.err
+		return l.entry, l.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return "", ctx.Err()
 	}
 }
 
@@ -93,7 +93,7 @@ func (c *Cache) complete(ctx context.Context, loads []*load) error {
 		return err
 	})
 	for _, l := range loads {
-		l.targets, l.err = newTargets(rows[l.key]), err
+		l.entry, l.err = newEntry(rows[l.key]), err
 		c.finish(l)
 	}
 	return err
@@ -109,8 +109,8 @@ func (c *Cache) finish(l *load) {
 	delete(c.loading, l.key)
 	switch {
 	case l.err != nil:
-	case len(l.targets) > 0:
-		c.known.Set(l.key, l.targets)
+	case l.entry != "":
+		c.known.Set(l.key, l.entry)
 	default:
 		c.unknown.Set(l.key, struct{}{})
 	}

@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/local/go/bin
 WASM := GOOS=js GOARCH=wasm
 WASM_PACKAGES := ./app/... ./models/...
 
-.PHONY: help run test build lint generate
+.PHONY: help run test build lint generate bench
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -30,6 +30,10 @@ lint: ## Vet and lint all Go code, for this machine and for the browser
 	$(WASM) go vet $(WASM_PACKAGES)
 	golangci-lint run ./...
 	$(WASM) golangci-lint run $(WASM_PACKAGES)
+
+bench: build ## Measure speed and memory, and draw the manual's chart; ARGS=-h lists the options
+	@scripts/install.sh postgres wrk nginx
+	go run ./bench -chart docs/images/redirects.svg $(ARGS)
 
 generate: ## Regenerate the GraphQL server and clients from the schema
 	@scripts/install.sh go

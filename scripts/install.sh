@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the named tools that are missing or too old, and is silent about the rest.
 # It tries the system's package manager first, then conda-forge if a conda client is at hand.
-# Usage: scripts/install.sh go postgres make git ps cc node jdk chromium golangci-lint
+# Usage: scripts/install.sh go postgres make git ps cc node jdk chromium wrk nginx golangci-lint
 # shellcheck disable=SC2317 # the functions are called by name
 set -eu
 cd "$(dirname "$0")/.."
@@ -108,13 +108,13 @@ have_cc() { echo '#include <pthread.h>' | ${CC:-cc} -E - >/dev/null 2>&1; }
 install_cc() { system_install apt-get="gcc libc6-dev" dnf=gcc apk=build-base pacman=gcc; }
 advice_cc() { echo "Install a C compiler, which Go's race detector needs (on macOS: xcode-select --install)."; }
 
-have_node() { at_least 18 node --version && has npm; }
+have_node() { at_least 20 node --version && has npm; }
 install_node() {
 	system_install apt-get="nodejs npm" dnf="nodejs npm" apk="nodejs npm" pacman="nodejs npm" brew=node &&
 		have_node && return
 	conda_install "$tools/node" "nodejs>=20" && link "$tools/node/bin" node npm npx
 }
-advice_node() { echo "Install Node.js 18 or later, with npm."; }
+advice_node() { echo "Install Node.js 20 or later, with npm."; }
 
 have_jdk() { at_least 17 javac --version && at_least 17 java --version; }
 install_jdk() {
@@ -129,7 +129,7 @@ install_jdk() {
 advice_jdk() { echo "Install a JDK, version 17 or later."; }
 
 have_chromium() {
-	has chromium || has chromium-browser || has google-chrome || has google-chrome-stable ||
+	[ -x "${WAYPOST_TEST_CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome || has google-chrome-stable ||
 		[ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
 }
 install_chromium() {
@@ -139,6 +139,21 @@ install_chromium() {
 	system_install apt-get="chromium $sandbox" dnf=chromium apk=chromium pacman=chromium brew="--cask google-chrome"
 }
 advice_chromium() { echo "Install Chromium or Google Chrome."; }
+
+have_wrk() { has wrk; }
+install_wrk() { system_install apt-get=wrk dnf=wrk apk=wrk; }
+advice_wrk() { echo "Install wrk, the HTTP load generator."; }
+
+have_nginx() { has nginx || [ -x /usr/sbin/nginx ]; }
+install_nginx() {
+	if has apt-get; then
+		# Only the program: installing Debian's package would also start a server on port 80.
+		apt_update && mkdir -p "$tools/nginx" && (cd "$tools/nginx" && apt-get download nginx && dpkg-deb -x nginx_*.deb .) &&
+			"$tools/nginx/usr/sbin/nginx" -v && link "$tools/nginx/usr/sbin" nginx && return
+	fi
+	system_install apt-get=nginx-light dnf=nginx apk=nginx pacman=nginx
+}
+advice_nginx() { echo "Install nginx."; }
 
 have_golangci_lint() { [ "$("$tools/bin/golangci-lint" version --short 2>/dev/null)" = $lint_version ]; }
 install_golangci_lint() {

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/waypost/waypost/models"
+)
+
+const (
+	createClients  = 8
+	storedLinksSQL = `SELECT link_count FROM workspaces`
+)
+
+func measureCreates(ctx context.Context, r *rig, results *report) error {
+	in := r.small
+	bare := r.rival(ctx, "bare", r.bare)
+	together := &contender{label: "single creates", run: func() (load, error) { return r.createTogether(ctx, in) }}
+	if err := r.interleave(bare, together); err != nil {
+		return err
+	}
+	results.add("Single creates, 8 clients, against the bare handler's redirects", together.rates.over(bare.rates), "×", atLeast(0.04),
+		number(together.rates.median())+" links/s")
+
+	single := in.caller(ctx, call{"createLink", 1, func(*instance) []byte { return createLink(newLink()) }}, 500)
+	bulk := in.caller(ctx, call{"createLinks", models.MaxBatchSize, func(*instance) []byte {
+		inputs := make([]linkInput, models.MaxBatchSize)
+		for i := range inputs {
+			inputs[i] = newLink()
+		}
+		return createLinks(inputs)
+	}}, 8)
+	if err := r.interleave(single, bulk); err != nil {
+		return err
+	}
+	for i := range bulk.rates {
+		bulk.rates[i] *= models.MaxBatchSize
+	}
+	results.add("`createLinks` against `createLink`, per link, one client each", bulk.rates.over(single.rates), "×", atLeast(10),
+		fmt.Sprintf("%s links/s against %s", number(bulk.rates.median()), number(single.rates.median())))
+	return nil
+}
+
+func (r *rig) createTogether(ctx context.Context, in *instance) (load, error) {
+	before, beforeErr := in.count(ctx, storedLinksSQL)
+	l, err := r.wrk(ctx, in.address, createClients, "create", r.key, rand.Text()[:10])
+	after, afterErr := in.count(ctx, storedLinksSQL)
+	if err = errors.Join(beforeErr, err, afterErr); err == nil && (after-before < l.answered || after-before > l.sent) {
+		err = fmt.Errorf("%d creates were sent and %d answered, but %d links made", l.sent, l.answered, after-before)
+	}
+	return l, err
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// rig is everything that is measured: three Waypost instances and the rivals, on one Postgres.
+type rig struct {
+	options
+	began   time.Time
+	machine string
+	key     string
+	log     *os.File
+
+	socketDir string
+	processes []*process
+	cleanUps  []func() error
+
+	small, medium, large   *instance
+	bare, nginx, naive     *process
+	idleMegabytes, topRate float64
+}
+
+func (r *rig) progress(step string) {
+	fmt.Fprintf(os.Stderr, "%4.0fs %s\n", time.Since(r.began).Seconds(), step)
+}
+
+func (r *rig) open(ctx context.Context) (err error) {
+	if r.dir == "" {
+		if r.dir, err = os.MkdirTemp("", "waypost-bench-"); err != nil {
+			return err
+		}
+		r.cleanUps = append(r.cleanUps, func() error { return os.RemoveAll(r.dir) })
+	}
+	if r.dir, err = filepath.Abs(r.dir); err == nil {
+		err = os.MkdirAll(r.dir, 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	if r.log, err = os.Create(filepath.Join(r.dir, "log")); err != nil {
+		return err
+	}
+	r.key, r.cleanUps = rand.Text(), append(r.cleanUps, r.log.Close)
+	if err := r.startPostgres(ctx); err != nil {
+		return err
+	}
+	if r.small, err = r.startInstance(ctx, 10_000); err != nil {
+		return err
+	}
+	if r.medium, err = r.startInstance(ctx, 100_000); err != nil {
+		return err
+	}
+	if r.large, err = r.startInstance(ctx, 1_000_000); err != nil {
+		return err
+	}
+	if r.idleMegabytes, err = r.small.megabytes("VmRSS"); err != nil {
+		return err
+	}
+	if err := r.writeAgents(); err != nil {
+		return err
+	}
+	return errors.Join(r.startRivals(ctx), r.describeMachine(ctx))
+}
+
+func (r *rig) describeMachine(ctx context.Context) error {
+	cpuInfo, _ := os.ReadFile("/proc/cpuinfo") // The name is a nicety.
+	_, model, _ := strings.Cut(string(cpuInfo), "model name\t: ")
+	model, _, _ = strings.Cut(model, "\n")
+	var version string
+	err := r.small.db.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&version)
+	r.machine = fmt.Sprintf("%d cores (%s), %s, Postgres %s; %d rounds of %s.", runtime.NumCPU(), model, runtime.Version(), version, r.rounds, r.roundTime)
+	return err
+}
+
+func (r *rig) close() (err error) {
+	for _, p := range r.processes {
+		p.stop()
+	}
+	for _, cleanUp := range slices.Backward(r.cleanUps) {
+		err = errors.Join(err, cleanUp())
+	}
+	return err
+}
+
+func measureMemory(r *rig, results *report) error {
+	peak, err := r.large.megabytes("VmHWM")
+	results.add("Memory, idle", samples{r.idleMegabytes}, " MB", atMost(60), "resident, 10,000 links cached")
+	results.add("Memory, 1,000,000 links under load", samples{peak}, " MB", atMost(512), "the peak of the whole run")
+	return err
+}

@@ -1,0 +1,50 @@
+-- Arguments: "visit" CODES_FILE AGENTS_FILE SEED, or "create" API_KEY RUN_ID SEED.
+local threads = {}
+
+function setup(thread)
+  table.insert(threads, thread)
+  thread:set("number", #threads)
+end
+
+local function visitor(codes_file, agents_file)
+  -- One string rather than a table, so that a million codes cost wrk no more than ten thousand.
+  local codes = io.open(codes_file):read("*a")
+  local endings = {}
+  for agent in io.lines(agents_file) do
+    table.insert(endings, " HTTP/1.1\r\nHost: " .. wrk.headers["Host"] .. "\r\nUser-Agent: " .. agent .. "\r\n\r\n")
+  end
+  return function()
+    local last = math.random(#codes / 7) * 7
+    return "GET /" .. codes:sub(last - 6, last) .. endings[math.random(#endings)]
+  end
+end
+
+local function creator(api_key, run_id)
+  return function()
+    local unique = math.random(1e9) .. "-" .. run_id .. "-" .. number .. "-" .. sent
+    return wrk.format("POST", "/v1/links", {["Authorization"] = "Bearer " .. api_key, ["Idempotency-Key"] = unique},
+      '{"destination_url":"https://www.spring.example/guide/' .. unique .. '","title":"Spring guide","tags":["spring"]}')
+  end
+end
+
+local next_request
+
+function init(args)
+  math.randomseed(tonumber(args[4]) + number)
+  next_request = (args[1] == "visit" and visitor or creator)(args[2], args[3])
+  -- wrk calls request once on its first thread to check it, and does not send the result.
+  sent = number == 1 and -1 or 0
+end
+
+function request()
+  sent = sent + 1
+  return next_request()
+end
+
+function done(summary)
+  local total, e = 0, summary.errors
+  for _, thread in ipairs(threads) do
+    total = total + thread:get("sent")
+  end
+  io.write(string.format("RESULT %d %d %d %d\n", total, summary.requests, e.connect + e.read + e.write + e.status + e.timeout, summary.duration))
+end

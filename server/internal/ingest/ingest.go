@@ -15,10 +15,9 @@ import (
 )
 
 const (
-	// gatherTime lets clicks collect, so that they share a transaction.
-	gatherTime   = 50 * time.Millisecond
 	retryTime    = time.Second
-	batchBytes   = 2 << 20
+	readBytes    = 256 << 10
+	batchClicks  = 50_000
 	batchTimeout = 30 * time.Second
 )
 
@@ -33,12 +32,11 @@ type Ingester struct {
 	ingested map[int64]int64
 	enricher enricher
 	buffer   []byte
-	clicks   []store.Click
 }
 
 // New makes an Ingester.
 func New(source *journal.Journal, db *store.Store, monitor *feed.Monitor, log *slog.Logger) *Ingester {
-	return &Ingester{journal: source, store: db, monitor: monitor, log: log, ingested: map[int64]int64{}, buffer: make([]byte, batchBytes)}
+	return &Ingester{journal: source, store: db, monitor: monitor, log: log, ingested: map[int64]int64{}, buffer: make([]byte, readBytes)}
 }
 
 // Run ingests until ctx ends.
@@ -60,7 +58,7 @@ func (in *Ingester) Run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		case <-in.journal.Appended():
-			time.Sleep(gatherTime)
+			in.gather()
 		}
 	}
 }
@@ -104,24 +102,36 @@ func (in *Ingester) ingestBatch(ctx context.Context, segment journal.Segment) (e
 		in.ingested[segment.ID], err = in.store.IngestedBytes(ctx, segment.ID)
 		return err
 	}
-	in.clicks = in.clicks[:0]
-	progress, err := segment.Read(from, in.buffer, func(offset int64, record *journal.Record) {
-		in.clicks = append(in.clicks, in.enricher.click(offset, record))
-	})
+	batch, damagedBytes, err := in.read(segment, from)
 	if errors.Is(err, fs.ErrNotExist) {
-		in.log.Error("A JOURNAL FILE WAS REMOVED BEFORE ITS CLICKS WERE COUNTED", "bytes", segment.Size-from, "error", err)
-		progress.Next, err = segment.Size, nil
+		in.log.Error("A JOURNAL FILE WAS REMOVED BEFORE ITS CLICKS WERE COUNTED", "bytes", segment.Size-batch.To, "error", err)
+		batch.To, err = segment.Size, nil
 	}
 	if err == nil {
-		err = in.store.Ingest(ctx, store.ClickBatch{SegmentID: segment.ID, From: from, To: progress.Next, Clicks: in.clicks})
+		err = in.store.Ingest(ctx, batch)
 	}
 	if err != nil {
 		return err
 	}
-	if progress.DamagedBytes > 0 {
-		in.log.Warn("dropped a torn or corrupt part of the click journal", "bytes", progress.DamagedBytes, "after_offset", from)
+	if damagedBytes > 0 {
+		in.log.Warn("dropped a torn or corrupt part of the click journal", "bytes", damagedBytes, "after_offset", from)
 	}
-	in.ingested[segment.ID] = progress.Next
+	in.ingested[segment.ID] = batch.To
 	in.monitor.Wake()
 	return nil
+}
+
+func (in *Ingester) read(segment journal.Segment, from int64) (batch store.ClickBatch, damagedBytes int, err error) {
+	const usualRecordBytes = 128
+	batch = store.ClickBatch{SegmentID: segment.ID, From: from, To: from, Clicks: make([]store.Click, 0, min((segment.Size-from)/usualRecordBytes, batchClicks))}
+	for batch.To < segment.Size && len(batch.Clicks) < batchClicks {
+		progress, err := segment.Read(batch.To, in.buffer, func(offset int64, record *journal.Record) {
+			batch.Clicks = append(batch.Clicks, in.enricher.click(offset, record))
+		})
+		if err != nil {
+			return batch, damagedBytes, err
+		}
+		batch.To, damagedBytes = progress.Next, damagedBytes+progress.DamagedBytes
+	}
+	return batch, damagedBytes, nil
 }

@@ -38,10 +38,13 @@ type Journal struct {
 	mu       sync.Mutex
 	segments []*segment
 	active   *segment
+	// removedFiles wait for flush, which may be using them, to close them.
+	removedFiles []*mappedFile
 	// bytes is the size of all segments.
-	bytes  int64
-	frame  []byte
-	closed bool
+	bytes   int64
+	written int64
+	frame   []byte
+	closed  bool
 	// failure is why the last click could not be written, and uncounted how many could not since the start.
 	failure   error
 	failedAt  time.Time
@@ -85,6 +88,13 @@ func (j *Journal) Append(record *Record) {
 // Appended gets a value when there may be something new to read.
 func (j *Journal) Appended() <-chan struct{} { return j.appended }
 
+// Written counts the clicks since Open.
+func (j *Journal) Written() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.written
+}
+
 func (j *Journal) write(record *Record) error {
 	if j.closed {
 		return errClosed
@@ -100,13 +110,14 @@ func (j *Journal) write(record *Record) error {
 		}
 	}
 	j.frame = appendFrame(j.frame[:0], place{j.active.id, j.active.size}, record)
-	if _, err := j.active.file.Write(j.frame); err != nil {
+	if err := j.active.file.writeAt(j.frame, j.active.size); err != nil {
 		j.failedAt = time.Now()
 		j.seal()
 		return err
 	}
 	j.active.size += int64(len(j.frame))
 	j.bytes += int64(len(j.frame))
+	j.written++
 	// Under a small cap, segments are small too, so that ingested clicks make room in time.
 	if j.active.size >= min(segmentBytes, j.options.MaxBytes/4) {
 		j.seal()

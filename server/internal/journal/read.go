@@ -37,13 +37,13 @@ func (j *Journal) Remove(sealed Segment) error {
 	}
 	j.mu.Lock()
 	j.segments = slices.DeleteFunc(j.segments, func(s *segment) bool {
-		if s.id != sealed.ID {
-			return false
+		if s.id == sealed.ID {
+			j.bytes -= s.size
+			if s.file != nil {
+				j.removedFiles = append(j.removedFiles, s.file)
+			}
 		}
-		if j.bytes -= s.size; s.file != nil {
-			_ = s.file.Close() // Postgres has all that it held.
-		}
-		return true
+		return s.id == sealed.ID
 	})
 	j.mu.Unlock()
 	return syncDir(j.options.Dir)

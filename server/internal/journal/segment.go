@@ -22,7 +22,7 @@ type segment struct {
 	started time.Time
 	size    int64
 	// file is open until the segment is sealed and flushed; synced is how much is flushed.
-	file   *os.File
+	file   *mappedFile
 	synced int64
 }
 
@@ -32,7 +32,7 @@ func createSegment(options Options) (*segment, error) {
 	s := &segment{id: int64(binary.LittleEndian.Uint64(random[:]) >> 1), started: time.Now()}
 	s.path = filepath.Join(options.Dir, fmt.Sprintf(nameLayout, formatVersion, options.InstanceID, s.started.UnixNano(), s.id))
 	var err error
-	s.file, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	s.file, err = createMapped(s.path, segmentBytes+maxFrameBytes)
 	return s, err
 }
 

@@ -53,19 +53,23 @@ func (j *Journal) flush() error {
 			}
 		}
 	}
-	active := j.active
+	active, removed := j.active, j.removedFiles
+	j.removedFiles = nil
 	j.mu.Unlock()
 
 	var err error
+	for _, file := range removed {
+		err = errors.Join(err, file.close())
+	}
 	for _, s := range open {
 		if s.size > s.synced {
-			err = errors.Join(err, s.file.Sync())
+			err = errors.Join(err, s.file.sync())
 			if s.synced == 0 {
 				err = errors.Join(err, syncDir(j.options.Dir))
 			}
 		}
 		if active == nil || s.id != active.id {
-			err = errors.Join(err, s.file.Close())
+			err = errors.Join(err, s.file.close())
 		}
 	}
 	return err

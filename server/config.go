@@ -18,7 +18,8 @@ import (
 
 const (
 	minBootstrapKeyLength = 24
-	maxMiB                = 1 << 30
+	minCacheMiB           = 32
+	maxMiB                = 1 << 20
 )
 
 // Config holds the settings of `waypost serve`, as they were given.
@@ -69,8 +70,8 @@ func (c Config) check() (settings, error) {
 		return s, fmt.Errorf("WAYPOST_BOOTSTRAP_KEY has %d characters; it needs %d or more", length, minBootstrapKeyLength)
 	case strings.ContainsFunc(s.BootstrapKey, unicode.IsControl):
 		return s, errors.New("WAYPOST_BOOTSTRAP_KEY has a control character, which no header can carry")
-	case c.CacheMiB < 1 || c.CacheMiB > maxMiB:
-		return s, fmt.Errorf("WAYPOST_CACHE_MIB must be from 1 to %d", maxMiB)
+	case c.CacheMiB < minCacheMiB || c.CacheMiB > maxMiB:
+		return s, fmt.Errorf("WAYPOST_CACHE_MIB must be from %d to %d", minCacheMiB, maxMiB)
 	case c.JournalMiB < 1 || c.JournalMiB > maxMiB:
 		return s, fmt.Errorf("WAYPOST_JOURNAL_MIB must be from 1 to %d", maxMiB)
 	}

@@ -20,6 +20,7 @@ func TestADestinationReachesLocationByteForByte(t *testing.T) {
 		"mailto:a@example.com?subject=Hi":                         "",
 		"tel:+15550100":                                           "",
 		somewhere + strings.Repeat("a", 5000):                     "",
+		somewhere + strings.Repeat("é", 16000):                    somewhere + strings.Repeat("%C3%A9", 16000),
 		"https://bücher.example/größe":                            "https://xn--bcher-kva.example/gr%C3%B6%C3%9Fe",
 	} {
 		if want == "" {

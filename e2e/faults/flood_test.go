@@ -13,15 +13,15 @@ import (
 
 func TestAFloodOfUnknownCodesNeitherEvictsLinksNorStarvesTheAPI(t *testing.T) {
 	t.Parallel()
-	// The flood has more connections than the server has to Postgres, and its codes alone are four times the cache.
+	// The flood has more connections than the server has to Postgres, and its codes alone are larger than the cache.
 	const hotLinks, connections, batches, codesPerBatch = 500, 64, 20, 1100
 	cluster := pgtest.NewCluster(t)
-	server := proctest.Start(t, proctest.Options{DatabaseURL: cluster.URL(), Env: []string{"WAYPOST_CACHE_MIB=1"}})
+	server := proctest.Start(t, proctest.Options{DatabaseURL: cluster.URL(), Env: []string{"WAYPOST_CACHE_MIB=32"}})
 	client, visits := api(t, server), newLedger(t, server, hotLinks)
 
 	var codes atomic.Int64
 	flood := startLoad(t, server, connections, flatOut, func(v *visitor) error {
-		status, _, err := v.get(fmt.Sprintf("%0200d", codes.Add(1)), "")
+		status, _, err := v.get(fmt.Sprintf("%03000d", codes.Add(1)), "")
 		if err == nil && status != http.StatusNotFound {
 			err = fmt.Errorf("an unknown code gave %d", status)
 		}

@@ -31,6 +31,7 @@ func (c *serveCommand) Run(env *environment) (err error) {
 			return err
 		}
 	}
+	go paceCollector(env.ctx)
 	return server.Run(env.ctx, server.Config{
 		// Not a flag's default: a variable that is set but empty would then mean every interface.
 		Listen:         cmp.Or(c.Listen, defaultListen),

@@ -14,8 +14,8 @@ import (
 
 const (
 	unknownBytes = 4 << 20
-	// entryBytes is what the cache spends beside a key and its entry.
-	entryBytes = 120
+	// unknownKeyBytes is what remembering a miss takes beside its text.
+	unknownKeyBytes = 120
 )
 
 // Cache holds, under each folded code, every link that a path with that fold might mean.
@@ -25,7 +25,7 @@ type Cache struct {
 	monitor *feed.Monitor
 	log     *slog.Logger
 
-	known *otter.Cache[store.CodeKey, entry]
+	known *entries
 	// unknown stands apart, so that a flood of wrong codes evicts no link.
 	unknown *otter.Cache[store.CodeKey, struct{}]
 
@@ -36,27 +36,24 @@ type Cache struct {
 }
 
 // NewCache makes an empty cache of about maxBytes. Run makes it work.
-func NewCache(db *store.Store, monitor *feed.Monitor, log *slog.Logger, maxBytes uint64) *Cache {
+func NewCache(db *store.Store, monitor *feed.Monitor, log *slog.Logger, maxBytes int64) *Cache {
 	return &Cache{
 		store: db, monitor: monitor, log: log,
-		known: otter.Must(&otter.Options[store.CodeKey, entry]{MaximumWeight: maxBytes, Weigher: weigh}),
+		known: newEntries(maxBytes),
 		unknown: otter.Must(&otter.Options[store.CodeKey, struct{}]{
 			MaximumWeight: unknownBytes,
-			Weigher:       func(key store.CodeKey, _ struct{}) uint32 { return weigh(key, "") },
+			Weigher:       func(key store.CodeKey, _ struct{}) uint32 { return uint32(unknownKeyBytes + len(key.FoldedCode)) },
 		}),
 		loading: map[store.CodeKey]*load{},
 		misses:  make(chan *load, maxWaitingMisses),
 	}
 }
 
-func weigh(key store.CodeKey, e entry) uint32 {
-	return uint32(entryBytes + len(key.FoldedCode) + len(e))
-}
-
 // find fails when the answer cannot be known now.
 func (c *Cache) find(ctx context.Context, path string) (link target, found bool, err error) {
 	key := store.CodeKey{DomainID: store.DefaultDomain, FoldedCode: shortcode.Fold(path)}
-	cached, isCached := c.known.GetIfPresent(key)
+	cached := c.known.get(key)
+	isCached := cached != ""
 	if !isCached {
 		if _, isCached = c.unknown.GetIfPresent(key); !isCached {
 			cached, err = c.waitForLoad(ctx, key)
@@ -89,7 +86,7 @@ func (c *Cache) evict(keys []store.CodeKey) (wereCached []store.CodeKey) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, key := range keys {
-		if _, wasCached := c.known.Invalidate(key); wasCached || c.loading[key] != nil {
+		if c.known.remove(key) || c.loading[key] != nil {
 			wereCached = append(wereCached, key)
 		}
 		delete(c.loading, key)
@@ -102,6 +99,6 @@ func (c *Cache) evictAll() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.loading)
-	c.known.InvalidateAll()
+	c.known.clear()
 	c.unknown.InvalidateAll()
 }

@@ -17,9 +17,7 @@ type target struct {
 
 func (t target) Spelling() (code string, custom bool) { return t.code, t.isCustom }
 
-// entry is the targets under one key, packed into one string: that takes less
-// memory than structs would, and leaves the garbage collector no pointers to follow.
-// Each is a header, the code and the location.
+// entry is the targets under one key, packed into one string. Each is a header, the code and the location.
 type entry string
 
 // The header's fields, by offset.

@@ -68,11 +68,11 @@ func (c *Cache) warm(ctx context.Context) error {
 		return err
 	})
 	for keys := range slices.Chunk(clicked, keysPerQuery) {
-		if err == nil && c.hasRoom() {
+		if err == nil && c.known.hasRoom() {
 			err = c.preload(ctx, keys)
 		}
 	}
-	for before := int64(math.MaxInt64); err == nil && c.hasRoom(); {
+	for before := int64(math.MaxInt64); err == nil && c.known.hasRoom(); {
 		var keys []store.CodeKey
 		if keys, before, err = c.readKeys(ctx, c.store.NewestKeys, before); len(keys) == 0 {
 			break
@@ -81,8 +81,6 @@ func (c *Cache) warm(ctx context.Context) error {
 	}
 	return err
 }
-
-func (c *Cache) hasRoom() bool { return c.known.WeightedSize() < c.known.GetMaximum()/20*19 }
 
 // readKeys reads one batch from a position on, and returns the position of its last key.
 func (c *Cache) readKeys(ctx context.Context, read func(context.Context, int64, int) ([]store.LoggedKey, error), from int64) (keys []store.CodeKey, last int64, err error) {

@@ -73,7 +73,7 @@ func (c *Cache) preload(ctx context.Context, keys []store.CodeKey) error {
 	var loads []*load
 	c.mu.Lock()
 	for _, key := range keys {
-		if _, isCached := c.known.GetEntryQuietly(key); !isCached && c.loading[key] == nil {
+		if c.known.get(key) == "" && c.loading[key] == nil {
 			c.loading[key] = &load{key: key, done: make(chan struct{})}
 			loads = append(loads, c.loading[key])
 		}
@@ -110,7 +110,7 @@ func (c *Cache) finish(l *load) {
 	switch {
 	case l.err != nil:
 	case l.entry != "":
-		c.known.Set(l.key, l.entry)
+		c.known.set(l.key, l.entry)
 	default:
 		c.unknown.Set(l.key, struct{}{})
 	}

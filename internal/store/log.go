@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/schema"
@@ -38,6 +39,8 @@ func (s *Store) Heads(ctx context.Context) (links, clicks Head, err error) {
 // transaction of a frozen replica before the others give up waiting for its lock.
 const beginSQL = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';`
 
+const lockNotAvailable = "55P03"
+
 const writeLimitsSQL = `SET LOCAL lock_timeout = '10s'; SET LOCAL statement_timeout = '15s';`
 
 // logWriter is a transaction that holds a log's counter, and is therefore that log's only writer.
@@ -54,7 +57,7 @@ type logWriter struct {
 
 // writeLog runs work while holding the log's counter. It commits if work queued anything and returned nil.
 func (s *Store) writeLog(ctx context.Context, log Log, work func(*logWriter) error) error {
-	return s.inTransaction(ctx, func(conn bun.Conn) error {
+	err := s.inTransaction(ctx, func(conn bun.Conn) error {
 		w := &logWriter{db: s.db, conn: conn}
 		if err := w.lock(ctx, log); err != nil {
 			return failed("lock the log of "+string(log), err)
@@ -69,6 +72,18 @@ func (s *Store) writeLog(ctx context.Context, log Log, work func(*logWriter) err
 		_, err := conn.Conn.ExecContext(ctx, string(w.queued)+"COMMIT")
 		return failed("commit to the log of "+string(log), err)
 	})
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == lockNotAvailable {
+		err = errors.Join(err, s.endFrozenWriter(ctx, log))
+	}
+	return err
+}
+
+// endFrozenWriter frees a log whose writer stopped in the middle of a COPY or an answer, where no timeout of Postgres's applies.
+func (s *Store) endFrozenWriter(ctx context.Context, log Log) error {
+	_, err := s.db.ExecContext(ctx, `
+		SELECT pg_terminate_backend(pid) FROM logs JOIN pg_stat_activity ON backend_xid = logs.xmax
+		WHERE name = ? AND wait_event_type = 'Client' AND query_start < now() - interval '5 seconds'`, log)
+	return failed("end a frozen writer", err)
 }
 
 func (w *logWriter) lock(ctx context.Context, log Log) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/waypost/waypost/graph/internal/operation"
 	"github.com/waypost/waypost/graph/internal/socket"
 	"github.com/waypost/waypost/internal/apihttp"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/service"
 	"github.com/waypost/waypost/models"
 )
@@ -20,14 +21,15 @@ import (
 // Handler serves /graphql. It stands in for gqlgen's transports, whose statuses and close codes depart from the protocols.
 type Handler struct {
 	service *service.Service
+	budget  *budget.Budget
 	runner  *operation.Runner
 	sockets *socket.Server
 }
 
 // NewHandler makes a Handler.
-func NewHandler(svc *service.Service, log *slog.Logger) *Handler {
+func NewHandler(svc *service.Service, memory *budget.Budget, log *slog.Logger) *Handler {
 	runner := operation.NewRunner(svc, log)
-	return &Handler{service: svc, runner: runner, sockets: socket.NewServer(svc, runner, log)}
+	return &Handler{service: svc, budget: memory, runner: runner, sockets: socket.NewServer(svc, runner, memory, log)}
 }
 
 // CloseSockets tells every websocket client to reconnect, and waits until they are gone.
@@ -61,12 +63,16 @@ func (h *Handler) serveOperation(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	request, err := readRequest(w, r)
+	memory := h.budget.Lease()
+	defer memory.Release()
+	request, err := readRequest(w, r, memory)
 	if err != nil {
 		return err
 	}
-	op, faults := h.runner.Prepare(r.Context(), caller, request)
+	op, faults := h.runner.Prepare(r.Context(), caller, request, memory)
 	switch {
+	case operation.Has(faults, models.Unavailable):
+		write(w, r, apihttp.Status(w.Header(), models.Unavailable), requestFailure{faults})
 	case faults != nil && responseType(r) == graphQLJSON:
 		write(w, r, http.StatusBadRequest, requestFailure{faults})
 	case faults != nil:

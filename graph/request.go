@@ -10,6 +10,7 @@ import (
 
 	"github.com/waypost/waypost/graph/internal/operation"
 	"github.com/waypost/waypost/internal/apihttp"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/models"
 )
 
@@ -18,12 +19,12 @@ const (
 	graphQLJSON = "application/graphql-response+json"
 )
 
-func readRequest(w http.ResponseWriter, r *http.Request) (request operation.Request, err error) {
+func readRequest(w http.ResponseWriter, r *http.Request, memory *budget.Lease) (request operation.Request, err error) {
 	switch r.Method {
 	case http.MethodGet:
-		request, err = readURL(r)
+		request, err = readURL(r, memory)
 	case http.MethodPost:
-		request, err = readBody(w, r)
+		request, err = readBody(w, r, memory)
 	default:
 		w.Header().Set("Allow", "GET, POST")
 		err = models.Errorf(models.MethodNotAllowed, "", "This route answers only GET and POST.")
@@ -34,11 +35,11 @@ func readRequest(w http.ResponseWriter, r *http.Request) (request operation.Requ
 	return request, err
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) (request operation.Request, err error) {
+func readBody(w http.ResponseWriter, r *http.Request, memory *budget.Lease) (request operation.Request, err error) {
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != plainJSON {
 		return request, models.Errorf(models.UnsupportedMediaType, "", `Send "Content-Type: application/json".`)
 	}
-	body, err := apihttp.ReadBody(w, r)
+	body, err := apihttp.ReadBody(w, r, memory)
 	if err != nil {
 		return request, err
 	}
@@ -48,12 +49,15 @@ func readBody(w http.ResponseWriter, r *http.Request) (request operation.Request
 	return request, nil
 }
 
-func readURL(r *http.Request) (operation.Request, error) {
+func readURL(r *http.Request, memory *budget.Lease) (operation.Request, error) {
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	request := operation.Request{Query: values.Get("query"), OperationName: values.Get("operationName")}
 	variables, extensions := values.Get("variables"), values.Get("extensions")
-	if err != nil || !utf8.ValidString(request.Query+variables) {
+	if err != nil || !utf8.ValidString(request.Query) {
 		return request, models.Errorf(models.BadRequest, "", "The query string is not percent-encoded UTF-8.")
+	}
+	if err := apihttp.CheckJSON(r.Context(), []byte(variables), memory); err != nil {
+		return request, err
 	}
 	if err := operation.Decode([]byte(variables), &request.Variables); err != nil && variables != "" {
 		return request, apihttp.NotAnObject("variables", err)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/graph"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/feed"
 	"github.com/waypost/waypost/internal/service"
 	"github.com/waypost/waypost/server/internal/ingest"
@@ -59,7 +60,7 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 	if err != nil {
 		return c, fmt.Errorf("open the click journal: %w", err)
 	}
-	cache := redirect.NewCache(c.database.background, monitor, s.Log, uint64(s.CacheMiB)<<20)
+	cache := redirect.NewCache(c.database.background, monitor, s.Log, s.CacheMiB<<20)
 	c.service = service.New(service.Config{
 		Store: c.database.api, Monitor: monitor, Log: s.Log, Evict: cache.Refresh,
 		Base: s.base, Destinations: s.destinations, BootstrapKey: s.BootstrapKey,
@@ -72,8 +73,9 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 		return c, err
 	}
 	c.ingester = ingest.New(clicks, c.database.background, monitor, s.Log)
-	c.graph = graph.NewHandler(c.service, s.Log)
-	c.rest = &rest.Handler{Service: c.service}
+	memory := budget.New()
+	c.graph = graph.NewHandler(c.service, memory, s.Log)
+	c.rest = &rest.Handler{Service: c.service, Budget: memory}
 	c.redirect = &redirect.Handler{Cache: cache, Journal: clicks, Proxies: s.proxies}
 
 	working, stopWorkers := context.WithCancel(context.WithoutCancel(ctx))

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/waypost/waypost/server/internal/connections"
 	"github.com/waypost/waypost/web"
 )
 
@@ -19,7 +20,8 @@ const (
 	requestTimeout = 60 * time.Second
 	answerTimeout  = 120 * time.Second
 	idleTimeout    = 120 * time.Second
-	maxHeaderBytes = 64 << 10
+	maxHeaderBytes = 32 << 10
+	maxConnections = 16_384
 	// drainTimeout is for requests at shutdown, and then again for the last clicks.
 	drainTimeout = 10 * time.Second
 )
@@ -35,7 +37,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer lock.Close()
-	listener, err := s.listen(ctx)
+	listener, err := s.listen()
 	if err != nil {
 		return err
 	}
@@ -71,8 +73,12 @@ func Run(ctx context.Context, config Config) error {
 	return err
 }
 
-func (s *settings) listen(ctx context.Context) (net.Listener, error) {
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", s.Listen)
+func (s *settings) listen() (net.Listener, error) {
+	var listener *net.TCPListener
+	address, err := net.ResolveTCPAddr("tcp", s.Listen)
+	if err == nil {
+		listener, err = net.ListenTCP("tcp", address)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_LISTEN: %w", err)
 	}
@@ -82,7 +88,7 @@ func (s *settings) listen(ctx context.Context) (net.Listener, error) {
 		}
 	}
 	s.Log.Info("listening", "address", listener.Addr().String())
-	return listener, nil
+	return connections.Limit(listener, maxConnections), nil
 }
 
 // welcome says where the admin app is and, the first time, how to get in.

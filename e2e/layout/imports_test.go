@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"server"},
 	{"graph", "server/internal", "web"},
 	{"internal/service", "internal/apihttp"},
-	{"internal/feed"},
+	{"internal/feed", "internal/budget"},
 	{"internal/store", "internal/postgres"},
 	{"internal/destination", "internal/shortcode", "internal/cursor"},
 	{"internal/caseless"},

@@ -5,28 +5,10 @@ package apihttp
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
-	"unicode/utf8"
 
 	"github.com/waypost/waypost/models"
 )
-
-// ReadBody reads a request's JSON text.
-func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, models.MaxRequestBytes))
-	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
-		return nil, models.Errorf(models.TooLarge, "", "The body is too large; the limit is 8 MiB (%d bytes).", models.MaxRequestBytes)
-	}
-	if err != nil {
-		return nil, models.Errorf(models.BadRequest, "", "The body did not arrive whole.")
-	}
-	// The JSON decoder would put U+FFFD in place of each bad byte, and so change the user's text in silence.
-	if !utf8.Valid(body) {
-		return nil, models.Errorf(models.BadRequest, "", "The body is not valid UTF-8.")
-	}
-	return body, nil
-}
 
 // NotAnObject explains why what was sent could not be decoded as a JSON object.
 func NotAnObject(what string, decodeErr error) error {

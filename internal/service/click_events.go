@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	clickPageSize = 500
+	clickPageSize = 250
 	// clickPageSpan bounds the rows that one query reads for a filter that few clicks match.
 	clickPageSpan = 50_000
 	// clickPageBytes ends a page early when its links are unusually large.
-	clickPageBytes = 512 << 10
+	clickPageBytes = 128 << 10
 	eventBytes     = 300
 )
 

@@ -79,20 +79,34 @@ func (c *ClickStream) setFilter(caller Caller, filter models.ClickFilter) *model
 	return fault
 }
 
-// Next waits for the next click, through any outage of the database. Subscribers share the edge, so do not change it.
-func (c *ClickStream) Next(ctx context.Context) (*models.ClickEdge, error) {
-	for {
-		for len(c.pending) > 0 {
-			event := c.pending[0]
-			if c.pending = c.pending[1:]; c.wants(event) {
-				return event.edge, nil
-			}
-		}
-		c.pending = nil
+// Wait returns when there is a click to take. It waits through any outage of the database.
+func (c *ClickStream) Wait(ctx context.Context) error {
+	for !c.skipUnwanted() {
 		if err := c.readPage(ctx); err != nil && (models.AsError(err).Code != models.Unavailable || !feed.Pause(ctx)) {
-			return nil, err
+			return err
 		}
 	}
+	return ctx.Err()
+}
+
+// Take returns the next click, or nil if none is ready. Subscribers share it, so do not change it.
+func (c *ClickStream) Take() *models.ClickEdge {
+	if !c.skipUnwanted() {
+		return nil
+	}
+	event := c.pending[0]
+	c.pending = c.pending[1:]
+	return event.edge
+}
+
+func (c *ClickStream) skipUnwanted() (anyLeft bool) {
+	for ; len(c.pending) > 0; c.pending = c.pending[1:] {
+		if c.wants(c.pending[0]) {
+			return true
+		}
+	}
+	c.pending = nil
+	return false
 }
 
 func (c *ClickStream) wants(event *clickEvent) bool {

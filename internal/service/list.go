@@ -23,6 +23,8 @@ type LinkPage struct {
 	Edges    []*models.LinkEdge
 	Nodes    []*models.Link
 	PageInfo models.PageInfo
+	// Bytes is roughly the memory that the links hold.
+	Bytes int
 
 	filter store.LinkFilter
 }
@@ -54,6 +56,7 @@ func (s *Service) ListLinks(ctx context.Context, caller Caller, input ListLinksI
 	for _, link := range links {
 		place := cursor.Link{CreatedAt: link.CreatedAt, ID: link.ID, Clicks: link.Clicks}
 		edge := &models.LinkEdge{Cursor: place.Encode(input.Order), Node: s.present(link)}
+		page.Bytes += linkBytes(link)
 		page.Edges, page.Nodes = append(page.Edges, edge), append(page.Nodes, edge.Node)
 		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &edge.Cursor
 	}

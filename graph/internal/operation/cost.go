@@ -5,7 +5,7 @@ import (
 
 	"github.com/99designs/gqlgen/complexity"
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/waypost/waypost/graph/internal/generated"
 	"github.com/waypost/waypost/internal/service"
@@ -15,19 +15,45 @@ import (
 // A field costs 1 unless it is named below, and counts once for each item that its list can have.
 const (
 	maxCost = 100_000
+	// maxSubscriptionCost is paid again for every event.
+	maxSubscriptionCost = 300
 	// lookUpCost is for a field that reads or writes one row, and scanCost for one that may read many.
 	lookUpCost = 100
 	scanCost   = 1000
 	// longTextCost keeps an answer from repeating a page of the largest values more than a few times.
 	longTextCost = 10
-	writeCost    = 10
+	// introspectionCost is for each field under __schema or __type, which can be repeated for every field of the schema.
+	introspectionCost = 100
+	writeCost         = 10
 )
 
-func checkCost(ctx context.Context, schema graphql.ExecutableSchema, prepared *graphql.OperationContext) *gqlerror.Error {
-	if cost := complexity.Calculate(ctx, schema, prepared.Operation, prepared.Variables); cost > maxCost {
-		return overLimit("The query has a cost of %d; the limit is %d. Ask for fewer fields or smaller pages.", cost, maxCost)
+func checkCost(ctx context.Context, schema graphql.ExecutableSchema, prepared *graphql.OperationContext) (int, error) {
+	cost, limit := complexity.Calculate(ctx, schema, prepared.Operation, prepared.Variables), maxCost
+	cost += introspectionCost * countIntrospected(prepared.Operation.SelectionSet, false)
+	if prepared.Operation.Operation == ast.Subscription {
+		limit = maxSubscriptionCost
 	}
-	return nil
+	if cost > limit {
+		return 0, models.Errorf(models.Invalid, "", "The query has a cost of %d; the limit is %d. Ask for fewer fields or smaller pages.", cost, limit)
+	}
+	return cost, nil
+}
+
+func countIntrospected(selections ast.SelectionSet, isInside bool) (count int) {
+	for _, selection := range selections {
+		switch s := selection.(type) {
+		case *ast.Field:
+			if isInside {
+				count++
+			}
+			count += countIntrospected(s.SelectionSet, isInside || s.Name == "__schema" || s.Name == "__type")
+		case *ast.InlineFragment:
+			count += countIntrospected(s.SelectionSet, isInside)
+		case *ast.FragmentSpread:
+			count += countIntrospected(s.Definition.SelectionSet, isInside)
+		}
+	}
+	return count
 }
 
 func costs() generated.ComplexityRoot {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/waypost/waypost/graph/internal/generated"
 	"github.com/waypost/waypost/graph/internal/resolver"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/service"
 	"github.com/waypost/waypost/models"
 )
@@ -62,6 +63,7 @@ func NewRunner(svc *service.Service, log *slog.Logger) *Runner {
 	})
 	r.executor = executor.New(r.schema)
 	r.executor.Use(extension.Introspection{})
+	r.executor.AroundRootFields(meterAnswer)
 	r.executor.SetQueryCache(r.documents)
 	r.executor.SetErrorPresenter(present)
 	r.executor.SetRecoverFunc(func(_ context.Context, cause any) error {
@@ -87,7 +89,10 @@ type Operation struct {
 }
 
 // Prepare parses and checks a request.
-func (r *Runner) Prepare(ctx context.Context, caller service.Caller, request Request) (*Operation, gqlerror.List) {
+func (r *Runner) Prepare(ctx context.Context, caller service.Caller, request Request, memory *budget.Lease) (*Operation, gqlerror.List) {
+	if err := memory.Take(ctx, min(len(request.Query)*bytesPerQueryByte, maxTokens*bytesPerToken)); err != nil {
+		return nil, Faults(err)
+	}
 	if _, isKnown := r.documents.Get(ctx, request.Query); !isKnown {
 		if fault := checkShape(request.Query); fault != nil {
 			return nil, gqlerror.List{fault}
@@ -102,10 +107,14 @@ func (r *Runner) Prepare(ctx context.Context, caller service.Caller, request Req
 	if faults := checkNulls(prepared); faults != nil {
 		return nil, faults
 	}
-	if fault := checkCost(ctx, r.schema, prepared); fault != nil {
-		return nil, gqlerror.List{fault}
+	cost, err := checkCost(ctx, r.schema, prepared)
+	if err == nil {
+		err = memory.Take(ctx, cost*bytesPerCost)
 	}
-	return &Operation{runner: r, context: prepared, call: resolver.Call{Caller: caller}}, nil
+	if err != nil {
+		return nil, Faults(err)
+	}
+	return &Operation{runner: r, context: prepared, call: resolver.Call{Caller: caller, Memory: memory}}, nil
 }
 
 // Kind tells a query, a mutation and a subscription apart.
@@ -114,10 +123,14 @@ func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation 
 // Run executes a query or a mutation.
 func (o *Operation) Run(ctx context.Context) *graphql.Response {
 	respond, ctx := o.dispatch(ctx)
-	if response := respond(ctx); response != nil {
-		return response
+	response := respond(ctx)
+	switch {
+	case response == nil:
+		return &graphql.Response{Errors: Faults(models.Errorf(models.Unavailable, "", "The request was cancelled."))}
+	case o.call.AnswerFailure != nil:
+		return &graphql.Response{Errors: Faults(o.call.AnswerFailure)}
 	}
-	return &graphql.Response{Errors: Faults(models.Errorf(models.Unavailable, "", "The request was cancelled."))}
+	return response
 }
 
 func (o *Operation) dispatch(ctx context.Context) (graphql.ResponseHandler, context.Context) {

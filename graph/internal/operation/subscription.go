@@ -26,7 +26,7 @@ type Subscription struct {
 }
 
 // Subscribe starts a subscription. Once it returns, no later event can be missed.
-func (o *Operation) Subscribe(ctx context.Context) (*Subscription, gqlerror.List) {
+func (o *Operation) Subscribe(ctx context.Context, requestBytes int) (*Subscription, gqlerror.List) {
 	respond, ctx := o.dispatch(ctx)
 	if o.call.Clicks == nil {
 		if response := respond(ctx); response != nil && len(response.Errors) > 0 {
@@ -34,17 +34,23 @@ func (o *Operation) Subscribe(ctx context.Context) (*Subscription, gqlerror.List
 		}
 		return nil, Faults(models.Errorf(models.Invalid, "", "The subscription selects nothing."))
 	}
+	if err := o.call.Memory.Keep(subscriptionBytes + requestBytes*bytesPerQueryByte); err != nil {
+		return nil, Faults(err)
+	}
 	return &Subscription{
 		source: o.call.Clicks, render: func() *graphql.Response { return respond(ctx) },
 		selection: unique.Make(o.selection()), rendered: o.runner.rendered,
 	}, nil
 }
 
-// Next waits for an event and returns its response as JSON, which must not be changed.
-func (s *Subscription) Next(ctx context.Context) ([]byte, error) {
-	event, err := s.source.Stream.Next(ctx)
-	if err != nil {
-		return nil, err
+// Wait returns when there is an event to take.
+func (s *Subscription) Wait(ctx context.Context) error { return s.source.Stream.Wait(ctx) }
+
+// Take returns the next event's response as JSON, which must not be changed, or nil if none is ready.
+func (s *Subscription) Take() ([]byte, error) {
+	event := s.source.Stream.Take()
+	if event == nil {
+		return nil, nil
 	}
 	key := renderKey{event, s.selection}
 	if text, isRendered := s.rendered.GetIfPresent(key); isRendered {

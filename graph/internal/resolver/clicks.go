@@ -20,7 +20,7 @@ func (r subscription) Clicks(ctx context.Context, filter *models.ClickFilter, af
 		return nil, err
 	}
 	toRender := make(chan *models.ClickEdge, 1)
-	callOf(ctx).Clicks = &ClickSource{Stream: stream, ToRender: toRender}
+	CallOf(ctx).Clicks = &ClickSource{Stream: stream, ToRender: toRender}
 	return toRender, nil
 }
 

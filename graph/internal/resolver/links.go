@@ -16,9 +16,14 @@ func (r query) LinkByCode(ctx context.Context, code string, domain *string) (*mo
 }
 
 func (r query) Links(ctx context.Context, first *int, after *string, last *int, before *string, filter *models.LinkFilter, orderBy models.LinkOrder) (*service.LinkPage, error) {
-	return r.Service.ListLinks(ctx, caller(ctx), service.ListLinksInput{
+	page, err := r.Service.ListLinks(ctx, caller(ctx), service.ListLinksInput{
 		First: first, After: after, Last: last, Before: before, Filter: filter, Order: orderBy,
 	})
+	if err != nil {
+		return nil, err
+	}
+	// A page holds whole links, whichever of their fields were asked for.
+	return page, CallOf(ctx).Memory.Take(ctx, page.Bytes)
 }
 
 func (r linkConnection) TotalCount(ctx context.Context, page *service.LinkPage) (int64, error) {

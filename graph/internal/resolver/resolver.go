@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/waypost/waypost/graph/internal/generated"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/service"
 )
 
@@ -36,6 +37,9 @@ func (r Root) LinkConnection() generated.LinkConnectionResolver { return linkCon
 // Call is what one operation shares with its resolvers.
 type Call struct {
 	Caller service.Caller
+	Memory *budget.Lease
+	// AnswerFailure is set when the answer did not fit in memory.
+	AnswerFailure error
 	// Clicks is set by a subscription's resolver.
 	Clicks *ClickSource
 }
@@ -47,7 +51,7 @@ func WithCall(ctx context.Context, call *Call) context.Context {
 	return context.WithValue(ctx, callKey{}, call)
 }
 
-// callOf panics without WithCall, so that nothing ever runs as nobody.
-func callOf(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) } //nolint:forcetypeassert // See above.
+// CallOf panics without WithCall, so that nothing ever runs as nobody.
+func CallOf(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) } //nolint:forcetypeassert // See above.
 
-func caller(ctx context.Context) service.Caller { return callOf(ctx).Caller }
+func caller(ctx context.Context) service.Caller { return CallOf(ctx).Caller }

@@ -16,11 +16,10 @@ var errTooLarge = errors.New("the message is too large")
 // conn is a websocket with deadlines, on which any goroutine may send.
 type conn struct {
 	raw      *websocket.Conn
+	wire     *holdingConn
 	sending  sync.Mutex
 	isClosed atomic.Bool
 }
-
-func newConn(raw *websocket.Conn) *conn { return &conn{raw: raw} }
 
 func (c *conn) allowSilence(limit time.Duration) {
 	_ = c.raw.SetReadDeadline(time.Now().Add(limit)) // A failure shows in the next read.
@@ -46,13 +45,25 @@ func (c *conn) send(messageType string, id, payload []byte) {
 	c.write(messageType, id, payload)
 }
 
-// sendWhile drops the message of a stopped operation, which must not reach a new one under the same id.
-func (c *conn) sendWhile(ctx context.Context, messageType string, id, payload []byte) {
+// sendAll writes the payloads that next gives until that is nil, in as few packets as it can. It asks for each only when it
+// is its turn to write, so a stalled socket holds one. It stops for a stopped operation, whose id may be in new use.
+func (c *conn) sendAll(ctx context.Context, messageType string, id []byte, next func() ([]byte, error)) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	if ctx.Err() == nil {
+	c.wire.hold()
+	defer func() {
+		if c.wire.release() != nil {
+			_ = c.raw.Close()
+		}
+	}()
+	for ctx.Err() == nil {
+		payload, err := next()
+		if payload == nil {
+			return err
+		}
 		c.write(messageType, id, payload)
 	}
+	return nil
 }
 
 func (c *conn) write(messageType string, id, payload []byte) {
@@ -78,8 +89,11 @@ func writeMember(writer io.Writer, name string, value []byte) {
 	}
 }
 
-func (c *conn) ping() {
-	_ = c.raw.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) // The missing pong ends the socket.
+// sendControl waits its turn like a message, since it would otherwise move the deadline of one that is being written.
+func (c *conn) sendControl(frameType int, data string) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	_ = c.raw.WriteControl(frameType, []byte(data), time.Now().Add(writeTimeout)) // Silence ends the socket.
 }
 
 // close says goodbye once, and gives the client a moment to read it: closing at once could reset the connection first.

@@ -10,6 +10,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/waypost/waypost/graph/internal/operation"
+	"github.com/waypost/waypost/internal/apihttp"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/models"
 )
 
@@ -19,34 +21,43 @@ func (s *session) start(ctx context.Context, received message) {
 	if !ok {
 		return
 	}
-	id := received.ID
-	op, faults := s.server.runner.Prepare(ctx, *s.caller, request)
-	if faults != nil {
-		s.sendFaults(id, faults)
-		return
-	}
+	id, memory := received.ID, s.server.budget.Lease()
 	ctx, cancel := context.WithCancel(ctx)
-	work := func() gqlerror.List { return s.respond(ctx, id, op) }
-	if op.Kind() == ast.Subscription {
-		subscription, faults := op.Subscribe(ctx)
-		if faults != nil {
-			cancel()
-			s.refuseSubscription(id, faults)
-			return
-		}
-		work = func() gqlerror.List { return s.stream(ctx, id, subscription) }
+	work, faults := s.prepare(ctx, received, request, memory)
+	if faults != nil {
+		cancel()
+		memory.Release()
+		s.refuseOperation(id, faults)
+		return
 	}
 	s.mu.Lock()
 	s.running[string(id)] = cancel
 	s.mu.Unlock()
 	s.workers.Go(func() {
 		defer s.survivePanic()
+		defer memory.Release()
 		s.end(ctx, id, work())
 	})
 }
 
-// refuseSubscription closes the socket in an outage: clients retry after a close, but never after an error.
-func (s *session) refuseSubscription(id []byte, faults gqlerror.List) {
+// prepare returns what sends the operation's results.
+func (s *session) prepare(ctx context.Context, received message, request operation.Request, memory *budget.Lease) (func() error, gqlerror.List) {
+	if err := apihttp.CheckJSON(ctx, received.Payload, memory); err != nil {
+		return nil, operation.Faults(err)
+	}
+	op, faults := s.server.runner.Prepare(ctx, *s.caller, request, memory)
+	if faults != nil {
+		return nil, faults
+	}
+	if op.Kind() != ast.Subscription {
+		return func() error { return s.respond(ctx, received.ID, op) }, nil
+	}
+	subscription, faults := op.Subscribe(ctx, len(received.Payload)+len(received.ID))
+	return func() error { return s.stream(ctx, received.ID, subscription) }, faults
+}
+
+// refuseOperation closes the socket in an outage: clients retry after a close, but never after an error.
+func (s *session) refuseOperation(id []byte, faults gqlerror.List) {
 	if operation.Has(faults, models.Unavailable) {
 		s.conn.close(websocket.CloseTryAgainLater, unavailableReason)
 	} else {
@@ -79,28 +90,25 @@ func (s *session) admit(received message) (request operation.Request, ok bool) {
 	return request, false
 }
 
-func (s *session) respond(ctx context.Context, id []byte, op *operation.Operation) gqlerror.List {
+func (s *session) respond(ctx context.Context, id []byte, op *operation.Operation) error {
 	text, err := json.Marshal(op.Run(ctx))
-	if err != nil {
-		return operation.Faults(err)
-	}
-	s.conn.sendWhile(ctx, s.protocol.next, id, text)
-	return nil
+	return s.conn.sendAll(ctx, s.protocol.next, id, func() (once []byte, _ error) {
+		once, text = text, nil
+		return once, err
+	})
 }
 
-func (s *session) stream(ctx context.Context, id []byte, subscription *operation.Subscription) gqlerror.List {
-	for ctx.Err() == nil {
-		text, err := subscription.Next(ctx)
-		if err != nil {
-			return operation.Faults(err)
+func (s *session) stream(ctx context.Context, id []byte, subscription *operation.Subscription) (err error) {
+	for err == nil {
+		if err = subscription.Wait(ctx); err == nil {
+			err = s.conn.sendAll(ctx, s.protocol.next, id, subscription.Take)
 		}
-		s.conn.sendWhile(ctx, s.protocol.next, id, text)
 	}
-	return nil
+	return err
 }
 
 // end frees the id before it tells the client, who may then use it again at once.
-func (s *session) end(ctx context.Context, id []byte, faults gqlerror.List) {
+func (s *session) end(ctx context.Context, id []byte, err error) {
 	s.mu.Lock()
 	wasStopped := ctx.Err() != nil
 	if !wasStopped {
@@ -110,8 +118,8 @@ func (s *session) end(ctx context.Context, id []byte, faults gqlerror.List) {
 	s.mu.Unlock()
 	switch {
 	case wasStopped:
-	case faults != nil:
-		s.sendFaults(id, faults)
+	case err != nil:
+		s.sendFaults(id, operation.Faults(err))
 	default:
 		s.conn.send(typeComplete, id, nil)
 	}

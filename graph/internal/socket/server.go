@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/waypost/waypost/graph/internal/operation"
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/service"
 	"github.com/waypost/waypost/models"
 )
@@ -34,6 +35,7 @@ const (
 type Server struct {
 	service  *service.Service
 	runner   *operation.Runner
+	budget   *budget.Budget
 	log      *slog.Logger
 	upgrader websocket.Upgrader
 
@@ -46,8 +48,8 @@ type Server struct {
 }
 
 // NewServer makes a Server.
-func NewServer(svc *service.Service, runner *operation.Runner, log *slog.Logger) *Server {
-	s := &Server{service: svc, runner: runner, log: log, upgrader: websocket.Upgrader{
+func NewServer(svc *service.Service, runner *operation.Runner, memory *budget.Budget, log *slog.Logger) *Server {
+	s := &Server{service: svc, runner: runner, budget: memory, log: log, upgrader: websocket.Upgrader{
 		Subprotocols:     []string{current.name, legacy.name},
 		HandshakeTimeout: initTimeout,
 		ReadBufferSize:   1024,
@@ -65,11 +67,12 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer s.release()
-	raw, err := s.upgrader.Upgrade(w, r, nil)
+	holder := &holdingWriter{ResponseWriter: w}
+	raw, err := s.upgrader.Upgrade(holder, r, nil)
 	if err != nil {
 		return nil // The upgrader has answered.
 	}
-	c := newConn(raw)
+	c := &conn{raw: raw, wire: holder.conn}
 	defer context.AfterFunc(s.closing, func() { c.close(websocket.CloseGoingAway, "The server is shutting down") })()
 	newSession(s, c, r.Header.Get("Authorization")).run(r.Context())
 	return nil

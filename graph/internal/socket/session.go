@@ -46,6 +46,10 @@ func (s *session) run(ctx context.Context) {
 	defer s.conn.finish()
 	defer cancel()
 	s.conn.allowSilence(initTimeout)
+	s.conn.raw.SetPingHandler(func(data string) error {
+		s.conn.sendControl(websocket.PongMessage, data)
+		return nil
+	})
 	for !s.conn.isClosed.Load() {
 		text, err := s.conn.read()
 		if err != nil {
@@ -140,7 +144,7 @@ func (s *session) keepAlive(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		s.conn.ping()
+		s.conn.sendControl(websocket.PingMessage, "")
 		if s.protocol.alive != "" {
 			s.conn.send(s.protocol.alive, nil, nil)
 		}

@@ -24,11 +24,7 @@ func fieldOf[T any](name, expected string, into *T) field {
 }
 
 // decodeObject matches names exactly, which encoding/json does not, so that no misspelt field is dropped in silence.
-func decodeObject(w http.ResponseWriter, r *http.Request, fields ...field) error {
-	body, err := apihttp.ReadBody(w, r)
-	if err != nil {
-		return err
-	}
+func decodeObject(body []byte, fields ...field) error {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(body, &members); err != nil || members == nil {
 		return apihttp.NotAnObject("The body", err)

@@ -27,7 +27,13 @@ type link struct {
 }
 
 func (h *Handler) createLink(w http.ResponseWriter, r *http.Request, caller service.Caller) error {
-	input, err := decodeCreate(w, r)
+	memory := h.Budget.Lease()
+	defer memory.Release()
+	body, err := apihttp.ReadBody(w, r, memory)
+	if err != nil {
+		return err
+	}
+	input, err := decodeCreate(body, r.Header)
 	if err != nil {
 		return err
 	}
@@ -45,9 +51,9 @@ func (h *Handler) createLink(w http.ResponseWriter, r *http.Request, caller serv
 	return nil
 }
 
-func decodeCreate(w http.ResponseWriter, r *http.Request) (*service.CreateLinkInput, error) {
+func decodeCreate(body []byte, header http.Header) (*service.CreateLinkInput, error) {
 	var input service.CreateLinkInput
-	err := decodeObject(w, r,
+	err := decodeObject(body,
 		fieldOf("destination_url", "a string", &input.DestinationURL),
 		fieldOf("code", "a string", &input.Code),
 		fieldOf("code_strategy", "a string", &input.CodeStrategy),
@@ -55,7 +61,7 @@ func decodeCreate(w http.ResponseWriter, r *http.Request) (*service.CreateLinkIn
 		fieldOf("tags", "a list of strings", &input.Tags),
 		fieldOf("idempotency_key", "a string", &input.IdempotencyKey),
 	)
-	headerKey, headerErr := idempotencyKey(r.Header)
+	headerKey, headerErr := idempotencyKey(header)
 	if err = cmp.Or(err, headerErr); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package rest
 import (
 	"net/http"
 
+	"github.com/waypost/waypost/internal/budget"
 	"github.com/waypost/waypost/internal/service"
 	"github.com/waypost/waypost/models"
 )
@@ -12,6 +13,7 @@ import (
 // Handler serves every path under /v1.
 type Handler struct {
 	Service *service.Service
+	Budget  *budget.Budget
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -68,7 +68,7 @@ func (r Rules) Check(given string) (string, error) {
 	case len(text) == len(scheme)+1:
 		return "", fmt.Errorf("has nothing after %s:", scheme) //nolint:staticcheck // The colon belongs to the scheme.
 	}
-	parsed, err := parse(text)
+	parsed, err := parse(deciding(text))
 	if err != nil {
 		return "", fmt.Errorf("is not a URL that a browser accepts: %s", cause(err))
 	}

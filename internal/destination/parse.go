@@ -53,3 +53,13 @@ func prepareHost(parsing *whatwg.Url, host string) string {
 	}
 	return strings.ReplaceAll(strings.ToLower(name), "xn-", "xn-_")
 }
+
+// deciding is the part of a URL that decides whether it parses, and where its host is.
+// In a web URL nothing behind the host can fail, and the parser is slow on it.
+func deciding(text string) string {
+	scheme, _, _ := strings.Cut(text, ":")
+	if _, end, hasHost := hostSpan(text); hasHost && isWeb(strings.ToLower(scheme)) && end < len(text) {
+		return text[:end+1]
+	}
+	return text
+}

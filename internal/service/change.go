@@ -41,11 +41,14 @@ type change struct {
 	linkID int64
 	kind   store.ChangeKind
 	key    store.IdempotencyKey
+	// tags are those that edit may give the link.
+	tags []store.Tag
 	// edit alters a copy of the link and reports whether that is a change. It refuses with a *models.Error.
 	edit func(context.Context, *store.LinkWriter, *store.Link) (bool, error)
 }
 
 func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Outcome, error) {
+	needs := store.Needs{IdempotencyKeys: []string{c.key.Key}, TagKeys: tagKeys(c.tags)}
 	var link *store.Link
 	var replayed bool
 	err := s.withDatabase(ctx, func(ctx context.Context) error {
@@ -55,7 +58,7 @@ func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Out
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		return s.config.Store.WriteLinks(ctx, caller.workspaceID, func(writer *store.LinkWriter) (err error) {
+		return s.config.Store.WriteLinks(ctx, caller.workspaceID, needs, func(writer *store.LinkWriter) (err error) {
 			link, replayed, err = c.apply(ctx, writer, caller)
 			return err
 		})
@@ -74,17 +77,9 @@ func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Out
 }
 
 func (c change) apply(ctx context.Context, writer *store.LinkWriter, caller Caller) (link *store.Link, replayed bool, err error) {
-	if c.key.Key != "" {
-		bound, err := writer.KeysInUse(ctx, []string{c.key.Key})
-		if err != nil {
-			return nil, false, err
-		}
-		var first store.IdempotencyKey
-		if first, replayed = bound[c.key.Key]; replayed {
-			if fault := checkReplay(first, c.key); fault != nil {
-				return nil, false, fault
-			}
-		}
+	first, replayed := writer.BoundKeys[c.key.Key]
+	if fault := checkReplay(first, c.key); replayed && fault != nil {
+		return nil, false, fault
 	}
 	links, err := writer.LinksByID(ctx, []int64{c.linkID})
 	if err != nil {

@@ -24,7 +24,7 @@ type codeBook struct {
 }
 
 func (s *Service) newCodeBook(writer *store.LinkWriter, caller Caller) *codeBook {
-	return &codeBook{writer: writer, workspaceID: caller.workspaceID, ownPath: s.ownPath, targets: map[store.CodeKey][]store.Target{}}
+	return &codeBook{writer: writer, workspaceID: caller.workspaceID, ownPath: s.ownPath, targets: writer.NeededTargets}
 }
 
 func codeKey(path string) store.CodeKey {
@@ -50,9 +50,9 @@ func (b *codeBook) read(ctx context.Context, paths ...string) ([]store.Target, e
 	return all, err
 }
 
-// readAhead fetches what deciding the drafts will need, so that a batch takes no query per link.
+// readAhead fetches what deciding the drafts will need beyond their first codes, so that a batch takes no query per link.
 func (b *codeBook) readAhead(ctx context.Context, drafts []*draft) error {
-	var ownPaths, firstCodes, laterCodes []string
+	var ownPaths, laterCodes []string
 	sequential := 0
 	for _, d := range drafts {
 		if d.ownPath != "" {
@@ -60,14 +60,9 @@ func (b *codeBook) readAhead(ctx context.Context, drafts []*draft) error {
 		}
 		if len(d.codes) == 0 {
 			sequential++
-		} else {
-			firstCodes = append(firstCodes, d.codes[0])
 		}
 	}
 	if err := b.readChains(ctx, ownPaths); err != nil {
-		return err
-	}
-	if _, err := b.read(ctx, firstCodes...); err != nil {
 		return err
 	}
 	wanted := map[string]bool{}

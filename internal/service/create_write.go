@@ -19,7 +19,7 @@ type creation struct {
 
 func (s *Service) writeDrafts(ctx context.Context, caller Caller, drafts []*draft) error {
 	c := &creation{madeByKey: map[string]*draft{}, links: make(map[*draft]*store.Link, len(drafts))}
-	err := s.config.Store.WriteLinks(ctx, caller.workspaceID, func(writer *store.LinkWriter) error {
+	err := s.config.Store.WriteLinks(ctx, caller.workspaceID, needsOf(drafts), func(writer *store.LinkWriter) error {
 		c.writer, c.codes = writer, s.newCodeBook(writer, caller)
 		return c.run(ctx, drafts)
 	})
@@ -31,6 +31,19 @@ func (s *Service) writeDrafts(ctx context.Context, caller Caller, drafts []*draf
 	}
 	s.config.Evict(touched)
 	return err
+}
+
+func needsOf(drafts []*draft) (needs store.Needs) {
+	for _, d := range drafts {
+		if d.key.Key != "" {
+			needs.IdempotencyKeys = append(needs.IdempotencyKeys, d.key.Key)
+		}
+		if len(d.codes) > 0 {
+			needs.Codes = append(needs.Codes, codeKey(d.codes[0]))
+		}
+		needs.TagKeys = append(needs.TagKeys, tagKeys(d.tags)...)
+	}
+	return needs
 }
 
 func (c *creation) run(ctx context.Context, drafts []*draft) error {
@@ -74,16 +87,7 @@ func (c *creation) run(ctx context.Context, drafts []*draft) error {
 
 // replayBoundKeys settles the drafts whose keys earlier calls used, and returns the others.
 func (c *creation) replayBoundKeys(ctx context.Context, drafts []*draft) ([]*draft, error) {
-	var keys []string
-	for _, d := range drafts {
-		if d.key.Key != "" {
-			keys = append(keys, d.key.Key)
-		}
-	}
-	bound, err := c.writer.KeysInUse(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
+	bound := c.writer.BoundKeys
 	var linkIDs []int64
 	for _, key := range bound {
 		linkIDs = append(linkIDs, key.LinkID)

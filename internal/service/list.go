@@ -27,6 +27,8 @@ type LinkPage struct {
 	Bytes int
 
 	filter store.LinkFilter
+	// isWhole is true when the page is all of its list.
+	isWhole bool
 }
 
 // ListLinks reads a page. Links enter a list in the order of their commits, so paging neither skips nor repeats.
@@ -49,6 +51,7 @@ func (s *Service) ListLinks(ctx context.Context, caller Caller, input ListLinksI
 		return nil, err
 	}
 	page := &LinkPage{filter: scan.Filter, PageInfo: models.PageInfo{HasNextPage: hasMore, HasPreviousPage: hasPassed}}
+	page.isWhole = !hasMore && !hasPassed && scan.Until == nil
 	if isBackward {
 		slices.Reverse(links)
 		page.PageInfo = models.PageInfo{HasNextPage: hasPassed, HasPreviousPage: hasMore}
@@ -65,6 +68,9 @@ func (s *Service) ListLinks(ctx context.Context, caller Caller, input ListLinksI
 
 // CountLinks counts the links of the whole list that a page belongs to.
 func (s *Service) CountLinks(ctx context.Context, page *LinkPage) (count int64, err error) {
+	if page.isWhole {
+		return int64(len(page.Nodes)), nil
+	}
 	err = s.withDatabase(ctx, func(ctx context.Context) (err error) {
 		count, err = s.config.Store.CountLinks(ctx, page.filter)
 		return err

@@ -34,7 +34,7 @@ func (s *Service) UpdateLink(ctx context.Context, caller Caller, input UpdateLin
 		return refusal(fault)
 	}
 	return s.changeLink(ctx, caller, change{
-		linkID: parseID(input.ID), kind: store.Updated, key: key,
+		linkID: parseID(input.ID), kind: store.Updated, key: key, tags: u.tags.Value,
 		edit: func(ctx context.Context, writer *store.LinkWriter, link *store.Link) (bool, error) {
 			return u.edit(ctx, writer, s.newCodeBook(writer, caller), link)
 		},

@@ -7,7 +7,6 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/uptrace/bun/dialect/pgdialect"
 )
 
 // ErrSegmentMoved means that the batch does not start where the database's record of its segment ends.
@@ -23,20 +22,20 @@ type ClickBatch struct {
 // IngestedBytes reads how much of a journal segment is stored.
 func (s *Store) IngestedBytes(ctx context.Context, segmentID int64) (int64, error) {
 	var ingested int64
-	err := s.db.NewRaw(ingestedSQL, segmentID).Scan(ctx, &ingested)
+	err := s.db.DB.QueryRowContext(ctx, ingestedSQL, segmentID).Scan(&ingested)
 	return ingested, failed("read the journal's offset", err)
 }
 
-const ingestedSQL = `SELECT coalesce((SELECT ingested_bytes FROM journal_segments WHERE id = ?), 0)`
+const ingestedSQL = `SELECT coalesce((SELECT ingested_bytes FROM journal_segments WHERE id = $1), 0)`
 
 // Ingest stores the clicks, counts them and moves the segment's offset, in one transaction.
 // A batch that was already stored fails with ErrSegmentMoved, so no retry counts twice.
 func (s *Store) Ingest(ctx context.Context, batch ClickBatch) error {
-	return s.writeLog(ctx, ClickLog, func(w *logWriter) error {
-		var ingested int64
-		if err := w.conn.NewRaw(ingestedSQL, batch.SegmentID).Scan(ctx, &ingested); err != nil {
-			return failed("read the journal's offset", err)
-		}
+	var ingested int64
+	readOffset := func(reads *statements) {
+		reads.Queue(ingestedSQL, batch.SegmentID).QueryRow(func(row pgx.Row) error { return row.Scan(&ingested) })
+	}
+	return s.writeLog(ctx, ClickLog, readOffset, func(w *logWriter) error {
 		if ingested != batch.From {
 			return ErrSegmentMoved
 		}
@@ -44,9 +43,9 @@ func (s *Store) Ingest(ctx context.Context, batch ClickBatch) error {
 			return failed("copy clicks", err)
 		}
 		w.queueCounts(batch.Clicks)
-		w.queue(w.conn.NewRaw(`
-			INSERT INTO journal_segments (id, ingested_bytes) VALUES (?, ?)
-			ON CONFLICT (id) DO UPDATE SET ingested_bytes = EXCLUDED.ingested_bytes`, batch.SegmentID, batch.To))
+		w.writes.Queue(`
+			INSERT INTO journal_segments (id, ingested_bytes) VALUES ($1, $2)
+			ON CONFLICT (id) DO UPDATE SET ingested_bytes = EXCLUDED.ingested_bytes`, batch.SegmentID, batch.To)
 		return nil
 	})
 }
@@ -104,9 +103,9 @@ func (w *logWriter) queueCounts(clicks []Click) {
 	}
 	for workspaceID, byLink := range byWorkspace {
 		linkIDs, counts := sortedColumns(byLink)
-		w.queue(w.conn.NewRaw(`
-			INSERT INTO click_counts (workspace_id, link_id, clicks) SELECT ?, * FROM unnest(?::bigint[], ?::bigint[])
+		w.writes.Queue(`
+			INSERT INTO click_counts (workspace_id, link_id, clicks) SELECT $1::bigint, * FROM unnest($2::bigint[], $3::bigint[])
 			ON CONFLICT (link_id) DO UPDATE SET clicks = click_counts.clicks + EXCLUDED.clicks`,
-			workspaceID, pgdialect.Array(linkIDs), pgdialect.Array(counts)))
+			workspaceID, linkIDs, counts)
 	}
 }

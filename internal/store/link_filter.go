@@ -88,11 +88,7 @@ func (s *Store) matching(f LinkFilter) *bun.SelectQuery {
 }
 
 func tagIDs(tags []Tag) *pgdialect.ArrayValue {
-	ids := make([]int64, len(tags))
-	for i, tag := range tags {
-		ids[i] = tag.ID
-	}
-	return pgdialect.Array(ids)
+	return pgdialect.Array(column(tags, func(tag Tag) int64 { return tag.ID }))
 }
 
 // CountLinks counts the links that a filter picks. A whole workspace, trash or tag is a stored count.

@@ -2,10 +2,9 @@ package store
 
 import (
 	"context"
+	"strconv"
+	"strings"
 	"time"
-
-	"github.com/uptrace/bun"
-	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/waypost/waypost/internal/caseless"
 )
@@ -22,15 +21,17 @@ const (
 )
 
 type linkChange struct {
-	bun.BaseModel `bun:"table:link_changes"`
+	position int64
+	link     *Link
+	kind     ChangeKind
+}
 
-	Position    int64
-	At          time.Time
-	WorkspaceID int64
-	LinkID      int64
-	DomainID    int64
-	Kind        ChangeKind
-	FoldedCode  string
+// Needs is what a write will look at. It is read in the round trip that takes the lock.
+type Needs struct {
+	IdempotencyKeys []string
+	// TagKeys are the caseless keys of all tags that EnsureTags may be given.
+	TagKeys []string
+	Codes   []CodeKey
 }
 
 // LinkWriter is a transaction on one workspace's links. While it lasts nobody else writes a link,
@@ -39,6 +40,12 @@ type LinkWriter struct {
 	*logWriter
 	workspaceID int64
 
+	// BoundKeys holds those of the needed idempotency keys that are in use.
+	BoundKeys map[string]IdempotencyKey
+	// NeededTargets has an entry, perhaps empty, for each needed code.
+	NeededTargets map[CodeKey][]Target
+	tags          map[string]Tag
+
 	added   []*Link
 	changes []linkChange
 	keys    []IdempotencyKey
@@ -46,18 +53,30 @@ type LinkWriter struct {
 }
 
 // WriteLinks runs work as the link log's only writer, and commits what it did if it returns nil.
-func (s *Store) WriteLinks(ctx context.Context, workspaceID int64, work func(*LinkWriter) error) error {
-	return s.writeLog(ctx, LinkLog, func(log *logWriter) error {
-		w := &LinkWriter{logWriter: log, workspaceID: workspaceID}
+func (s *Store) WriteLinks(ctx context.Context, workspaceID int64, needs Needs, work func(*LinkWriter) error) error {
+	var keys []IdempotencyKey
+	var tags []Tag
+	var targets []Target
+	queueReads := func(reads *statements) {
+		if len(needs.IdempotencyKeys) > 0 {
+			collect(reads.Queue(boundKeysSQL, workspaceID, needs.IdempotencyKeys), &keys)
+		}
+		if len(needs.TagKeys) > 0 {
+			collect(reads.Queue(`SELECT id, name, caseless_key FROM tags WHERE workspace_id = $1 AND caseless_key = ANY($2)`, workspaceID, needs.TagKeys), &tags)
+		}
+		queueTargets(reads, needs.Codes, &targets)
+	}
+	return s.writeLog(ctx, LinkLog, queueReads, func(log *logWriter) error {
+		w := &LinkWriter{
+			logWriter: log, workspaceID: workspaceID, NeededTargets: groupTargets(needs.Codes, targets),
+			BoundKeys: index(keys, func(key IdempotencyKey) string { return key.Key }),
+			tags:      index(tags, func(tag Tag) string { return tag.CaselessKey }),
+		}
 		if err := work(w); err != nil {
 			return err
 		}
-		if len(w.added) > 0 {
-			w.queue(w.conn.NewInsert().Model(&w.added).Returning("NULL"))
-		}
-		if len(w.changes) > 0 {
-			w.queue(w.conn.NewInsert().Model(&w.changes))
-		}
+		w.queueAdded()
+		w.queueChanges()
 		w.queueKeys()
 		w.queueTally()
 		return nil
@@ -83,7 +102,7 @@ func (w *LinkWriter) NextSequential(ctx context.Context, domainID int64) (int64,
 
 // SetNextSequential moves that counter.
 func (w *LinkWriter) SetNextSequential(domainID, next int64) {
-	w.queue(w.conn.NewRaw(`UPDATE domains SET next_sequential = ? WHERE id = ?`, next, domainID))
+	w.writes.Queue(`UPDATE domains SET next_sequential = $1 WHERE id = $2`, next, domainID)
 }
 
 // Add stores a new link, and fills in its id, workspace, version and times.
@@ -91,7 +110,6 @@ func (w *LinkWriter) Add(link *Link) {
 	w.now = w.now.Add(time.Microsecond)
 	link.ID, link.WorkspaceID, link.Version = w.now.UnixMicro(), w.workspaceID, 1
 	link.CreatedAt, link.UpdatedAt = w.now, w.now
-	link.SearchText = searchText(link)
 	w.added = append(w.added, link)
 	w.logChange(link, Created)
 	w.tally.add(link)
@@ -103,20 +121,59 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 	if kind == Deleted {
 		after.DeletedAt = &after.UpdatedAt
 	}
-	w.queue(w.conn.NewRaw(`
-		UPDATE links SET destination_url = ?, title = ?, tag_ids = ?, search_text = ?, version = ?, updated_at = ?, deleted_at = ?
-		WHERE id = ?`, after.DestinationURL, after.Title, pgdialect.Array(after.TagIDs), searchText(after),
-		after.Version, after.UpdatedAt, after.DeletedAt, after.ID))
+	w.writes.Queue(`
+		UPDATE links SET destination_url = $1, title = $2, tag_ids = $3, search_text = $4, version = $5, updated_at = $6, deleted_at = $7
+		WHERE id = $8`, after.DestinationURL, after.Title, arrayText(after.TagIDs), searchText(after),
+		after.Version, after.UpdatedAt, after.DeletedAt, after.ID)
 	w.logChange(after, kind)
 	w.untally(before)
 	w.tally.add(after)
 }
 
 func (w *LinkWriter) logChange(link *Link, kind ChangeKind) {
-	w.changes = append(w.changes, linkChange{
-		Position: w.nextPosition(), At: w.now, WorkspaceID: link.WorkspaceID, LinkID: link.ID,
-		DomainID: link.DomainID, Kind: kind, FoldedCode: link.FoldedCode,
-	})
+	w.changes = append(w.changes, linkChange{w.nextPosition(), link, kind})
+}
+
+func (w *LinkWriter) queueAdded() {
+	if len(w.added) == 0 {
+		return
+	}
+	w.writes.Queue(`
+		INSERT INTO links (workspace_id, version, id, domain_id, created_at, updated_at,
+			is_custom, code, folded_code, destination_url, title, tag_ids, search_text)
+		VALUES ($1, 1, unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::timestamptz[]), unnest($4::timestamptz[]),
+			unnest($5::boolean[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]), unnest($9::text[]),
+			unnest($10::text[])::bigint[], unnest($11::text[]))`, w.workspaceID,
+		column(w.added, func(l *Link) int64 { return l.ID }),
+		column(w.added, func(l *Link) int64 { return l.DomainID }),
+		column(w.added, func(l *Link) time.Time { return l.CreatedAt }),
+		column(w.added, func(l *Link) bool { return l.IsCustom }),
+		column(w.added, func(l *Link) string { return l.Code }),
+		column(w.added, func(l *Link) string { return l.FoldedCode }),
+		column(w.added, func(l *Link) string { return l.DestinationURL }),
+		column(w.added, func(l *Link) *string { return l.Title }),
+		column(w.added, func(l *Link) string { return arrayText(l.TagIDs) }),
+		column(w.added, searchText))
+}
+
+func (w *LinkWriter) queueChanges() {
+	if len(w.changes) == 0 {
+		return
+	}
+	w.writes.Queue(`
+		INSERT INTO link_changes (at, workspace_id, position, link_id, domain_id, kind, folded_code)
+		VALUES ($1, $2, unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[]), unnest($6::text[]), unnest($7::text[]))`,
+		w.now, w.workspaceID,
+		column(w.changes, func(c linkChange) int64 { return c.position }),
+		column(w.changes, func(c linkChange) int64 { return c.link.ID }),
+		column(w.changes, func(c linkChange) int64 { return c.link.DomainID }),
+		column(w.changes, func(c linkChange) string { return string(c.kind) }),
+		column(w.changes, func(c linkChange) string { return c.link.FoldedCode }))
+}
+
+// arrayText writes an array as a literal, since an array of arrays must not be ragged.
+func arrayText(ids []int64) string {
+	return "{" + strings.Join(column(ids, func(id int64) string { return strconv.FormatInt(id, 10) }), ",") + "}"
 }
 
 // searchText joins the fields with a capital letter, which no caseless key holds, so no search spans two.

@@ -25,8 +25,6 @@ type Link struct {
 	DestinationURL string
 	Title          *string
 	TagIDs         []int64 `bun:"tag_ids,array"`
-	// SearchText is written and searched, but never read back.
-	SearchText string
 
 	// TagNames is read as JSON, since Bun takes an array's element that starts with \x for hexadecimal.
 	TagNames []string `bun:",scanonly"`
@@ -63,11 +61,7 @@ func linksByID(ctx context.Context, db bun.IDB, ids []int64) (map[int64]*Link, e
 			return nil, failed("read links", err)
 		}
 	}
-	byID := make(map[int64]*Link, len(links))
-	for _, link := range links {
-		byID[link.ID] = link
-	}
-	return byID, nil
+	return index(links, func(link *Link) int64 { return link.ID }), nil
 }
 
 // LinkByCode reads the link with exactly this code, of any workspace, or nil.

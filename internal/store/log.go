@@ -3,14 +3,11 @@ package store
 import (
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/uptrace/bun"
-	"github.com/uptrace/bun/schema"
 )
 
 // Log names one of the ordered logs.
@@ -35,42 +32,44 @@ func (s *Store) Heads(ctx context.Context) (links, clicks Head, err error) {
 	return links, clicks, failed("read the logs' heads", err)
 }
 
-// beginSQL makes each statement see all that committed before it, and ends the
-// transaction of a frozen replica before the others give up waiting for its lock.
-const beginSQL = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';`
-
 const lockNotAvailable = "55P03"
 
-const writeLimitsSQL = `SET LOCAL lock_timeout = '10s'; SET LOCAL statement_timeout = '15s';`
+// writeSettingsSQL ends the transaction of a frozen replica before the others give up waiting for its lock.
+// It also keeps a plan that was made while a table was small from scanning it when it is large.
+const writeSettingsSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true),
+	set_config('lock_timeout', '10s', true), set_config('statement_timeout', '15s', true),
+	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
 // logWriter is a transaction that holds a log's counter, and is therefore that log's only writer.
-// Writes that need no answer are queued, and travel with the commit in one round trip.
 type logWriter struct {
-	db   *bun.DB
 	conn bun.Conn
 	// position is the last one taken.
 	position int64
 	now      time.Time
-	queued   []byte
-	err      error
+	// writes travel with the commit.
+	writes statements
 }
 
-// writeLog runs work while holding the log's counter. It commits if work queued anything and returned nil.
-func (s *Store) writeLog(ctx context.Context, log Log, work func(*logWriter) error) error {
+// writeLog locks the log's counter, makes the reads in the same round trip, and runs work.
+// It commits if work queued any write and returned nil.
+func (s *Store) writeLog(ctx context.Context, log Log, queueReads func(*statements), work func(*logWriter) error) error {
 	err := s.inTransaction(ctx, func(conn bun.Conn) error {
-		w := &logWriter{db: s.db, conn: conn}
-		if err := w.lock(ctx, log); err != nil {
+		w := &logWriter{conn: conn}
+		var opening statements
+		opening.Queue(beginSQL)
+		opening.Queue(writeSettingsSQL)
+		opening.Queue(`SELECT position, greatest(clock_timestamp(), last_at + interval '1 microsecond') FROM logs WHERE name = $1 FOR NO KEY UPDATE`, string(log)).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&w.position, &w.now) })
+		queueReads(&opening)
+		if err := opening.send(ctx, conn); err != nil {
 			return failed("lock the log of "+string(log), err)
 		}
-		if err := work(w); err != nil || len(w.queued) == 0 {
-			return errors.Join(err, w.err)
+		if err := work(w); err != nil || w.writes.Len() == 0 {
+			return err
 		}
-		w.queue(conn.NewRaw(`UPDATE logs SET position = ?, last_at = ? WHERE name = ?`, w.position, w.now, log))
-		if w.err != nil {
-			return w.err
-		}
-		_, err := conn.Conn.ExecContext(ctx, string(w.queued)+"COMMIT")
-		return failed("commit to the log of "+string(log), err)
+		w.writes.Queue(`UPDATE logs SET position = $1, last_at = $2 WHERE name = $3`, w.position, w.now, string(log))
+		w.writes.Queue("COMMIT")
+		return failed("commit to the log of "+string(log), w.writes.send(ctx, conn))
 	})
 	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == lockNotAvailable {
 		err = errors.Join(err, s.endFrozenWriter(ctx, log))
@@ -86,66 +85,7 @@ func (s *Store) endFrozenWriter(ctx context.Context, log Log) error {
 	return failed("end a frozen writer", err)
 }
 
-func (w *logWriter) lock(ctx context.Context, log Log) error {
-	return withPgx(w.conn, func(conn *pgx.Conn) error {
-		results, err := conn.PgConn().Exec(ctx, beginSQL+writeLimitsSQL+`
-			SELECT position, (extract(epoch FROM greatest(clock_timestamp(), last_at + interval '1 microsecond')) * 1000000)::bigint
-			FROM logs WHERE name = '`+string(log)+`' FOR NO KEY UPDATE`).ReadAll()
-		if err != nil {
-			return err
-		}
-		rows := results[len(results)-1].Rows
-		if len(rows) != 1 {
-			return errors.New("its counter row is missing")
-		}
-		position, positionErr := strconv.ParseInt(string(rows[0][0]), 10, 64)
-		micros, timeErr := strconv.ParseInt(string(rows[0][1]), 10, 64)
-		w.position, w.now = position, time.UnixMicro(micros).UTC()
-		return errors.Join(positionErr, timeErr)
-	})
-}
-
 func (w *logWriter) nextPosition() int64 {
 	w.position++
 	return w.position
-}
-
-func (w *logWriter) queue(query schema.QueryAppender) {
-	if w.err == nil {
-		w.queued, w.err = query.AppendQuery(w.db.QueryGen(), w.queued)
-		w.queued = append(w.queued, ';')
-	}
-}
-
-// inTransaction lends a connection to work, which begins and commits by itself so as to
-// save round trips. A transaction that work leaves open is rolled back.
-func (s *Store) inTransaction(ctx context.Context, work func(bun.Conn) error) error {
-	conn, err := s.db.Conn(ctx)
-	if err != nil {
-		return failed("connect", err)
-	}
-	defer func() {
-		_ = withPgx(conn, func(raw *pgx.Conn) error {
-			if raw.IsClosed() || raw.PgConn().TxStatus() == 'I' {
-				return nil
-			}
-			if _, err := raw.Exec(ctx, "ROLLBACK"); err != nil {
-				// Closing the connection rolls back too, and frees the locks at once.
-				return raw.Close(ctx)
-			}
-			return nil
-		})
-		_ = conn.Close()
-	}()
-	return work(conn)
-}
-
-func withPgx(conn bun.Conn, work func(*pgx.Conn) error) error {
-	return conn.Raw(func(driverConn any) error {
-		adapter, ok := driverConn.(*stdlib.Conn)
-		if !ok {
-			return errors.New("the driver is not pgx")
-		}
-		return work(adapter.Conn())
-	})
 }

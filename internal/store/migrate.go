@@ -53,7 +53,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 // inSetUp runs work in a transaction that no other starting process can be in.
 func (s *Store) inSetUp(ctx context.Context, work func(bun.Conn) error) error {
 	return s.inTransaction(ctx, func(conn bun.Conn) error {
-		_, err := conn.ExecContext(ctx, beginSQL+`SELECT pg_advisory_xact_lock(?)`, migrationLock)
+		_, err := conn.ExecContext(ctx, beginSQL+`; SET LOCAL idle_in_transaction_session_timeout = '5s'; SELECT pg_advisory_xact_lock(?)`, migrationLock)
 		if err == nil {
 			err = work(conn)
 		}

@@ -1,5 +1,5 @@
 // Package store holds all of Waypost's SQL: queries, row types and migrations.
-// It uses no LISTEN, named statement or lasting lock, so it works behind a transaction pooler.
+// It uses no LISTEN or lasting lock, and behind a transaction pooler no named statement.
 package store
 
 import (
@@ -46,18 +46,26 @@ func Open(url string, connections int) (*Store, error) {
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.RuntimeParams["DateStyle"] = "ISO"
 
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(checkQuoting))
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(inspectConnection))
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
 	return &Store{db: bun.NewDB(pool, pgdialect.New())}, nil
 }
 
-// checkQuoting catches a pooler that drops start-up parameters.
-func checkQuoting(ctx context.Context, conn *pgx.Conn) error {
-	status := conn.PgConn().ParameterStatus
-	if status("standard_conforming_strings") != "on" || status("client_encoding") != "UTF8" {
-		return errors.Join(errors.New("the connection needs standard_conforming_strings=on and client_encoding=UTF8"), conn.Close(ctx))
+// isDirect marks a connection that reaches Postgres itself, and can therefore keep named statements.
+const isDirect = "direct"
+
+func inspectConnection(ctx context.Context, conn *pgx.Conn) error {
+	var backend uint32
+	err := conn.QueryRow(ctx, "SELECT pg_backend_pid()").Scan(&backend)
+	// A pooler greets its client with a process id of its own making, and can drop start-up parameters.
+	conn.PgConn().CustomData()[isDirect] = backend == conn.PgConn().PID()
+	if status := conn.PgConn().ParameterStatus; err == nil && (status("standard_conforming_strings") != "on" || status("client_encoding") != "UTF8") {
+		err = errors.New("the connection needs standard_conforming_strings=on and client_encoding=UTF8")
+	}
+	if err != nil {
+		return errors.Join(err, conn.Close(ctx))
 	}
 	return nil
 }

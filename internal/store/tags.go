@@ -18,53 +18,35 @@ type Tag struct {
 
 // TagsByKey reads those of a workspace's tags that exist.
 func (s *Store) TagsByKey(ctx context.Context, workspaceID int64, keys []string) (map[string]Tag, error) {
-	return tagsByKey(ctx, s.db, workspaceID, keys)
-}
-
-func tagsByKey(ctx context.Context, db bun.IDB, workspaceID int64, keys []string) (map[string]Tag, error) {
 	var tags []Tag
+	var err error
 	if len(keys) > 0 {
-		err := db.NewRaw(`SELECT id, name, caseless_key, link_count FROM tags WHERE workspace_id = ? AND caseless_key = ANY(?)`,
+		err = s.db.NewRaw(`SELECT id, name, caseless_key, link_count FROM tags WHERE workspace_id = ? AND caseless_key = ANY(?)`,
 			workspaceID, pgdialect.Array(keys)).Scan(ctx, &tags)
-		if err != nil {
-			return nil, failed("read tags", err)
-		}
 	}
-	byKey := make(map[string]Tag, len(keys))
-	for _, tag := range tags {
-		byKey[tag.CaselessKey] = tag
-	}
-	return byKey, nil
+	return index(tags, func(tag Tag) string { return tag.CaselessKey }), failed("read tags", err)
 }
 
 // EnsureTags returns the stored tag for each wanted one's key. A new tag is spelt as it is first wanted.
 func (w *LinkWriter) EnsureTags(ctx context.Context, wanted []Tag) (map[string]Tag, error) {
-	firstNames := make(map[string]string, len(wanted))
-	var keys []string
+	var names, keys []string
 	for _, tag := range wanted {
-		if _, seen := firstNames[tag.CaselessKey]; !seen {
-			firstNames[tag.CaselessKey] = tag.Name
-			keys = append(keys, tag.CaselessKey)
+		if _, exists := w.tags[tag.CaselessKey]; !exists {
+			w.tags[tag.CaselessKey] = tag
+			names, keys = append(names, tag.Name), append(keys, tag.CaselessKey)
 		}
 	}
-	stored, err := tagsByKey(ctx, w.conn, w.workspaceID, keys)
-	if err != nil || len(stored) == len(keys) {
-		return stored, err
-	}
-	var newNames, newKeys []string
-	for _, key := range keys {
-		if _, exists := stored[key]; !exists {
-			newNames, newKeys = append(newNames, firstNames[key]), append(newKeys, key)
-		}
+	if len(keys) == 0 {
+		return w.tags, nil
 	}
 	var added []Tag
-	err = w.conn.NewRaw(`
+	err := w.conn.NewRaw(`
 		INSERT INTO tags (workspace_id, name, caseless_key) SELECT ?, * FROM unnest(?::text[], ?::text[])
-		RETURNING id, name, caseless_key`, w.workspaceID, pgdialect.Array(newNames), pgdialect.Array(newKeys)).Scan(ctx, &added)
+		RETURNING id, name, caseless_key`, w.workspaceID, pgdialect.Array(names), pgdialect.Array(keys)).Scan(ctx, &added)
 	for _, tag := range added {
-		stored[tag.CaselessKey] = tag
+		w.tags[tag.CaselessKey] = tag
 	}
-	return stored, failed("add tags", err)
+	return w.tags, failed("add tags", err)
 }
 
 // TagQuery asks for a workspace's tags that are in use, in the order of their keys.

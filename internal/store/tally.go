@@ -4,17 +4,11 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/uptrace/bun"
-	"github.com/uptrace/bun/dialect/pgdialect"
 )
 
 type taggedLink struct {
-	bun.BaseModel `bun:"table:tagged_links"`
-
-	TagID     int64
-	CreatedAt time.Time
-	LinkID    int64
+	tagID int64
+	link  *Link
 }
 
 // tally gathers what a transaction changes in the tables derived from links:
@@ -29,7 +23,7 @@ func (t *tally) add(link *Link) {
 	t.count(link, 1)
 	if link.DeletedAt == nil {
 		for _, tagID := range link.TagIDs {
-			t.tagged = append(t.tagged, taggedLink{TagID: tagID, CreatedAt: link.CreatedAt, LinkID: link.ID})
+			t.tagged = append(t.tagged, taggedLink{tagID, link})
 		}
 	}
 }
@@ -50,32 +44,29 @@ func (t *tally) count(link *Link, change int64) {
 
 func (w *LinkWriter) untally(link *Link) {
 	w.tally.count(link, -1)
-	w.queue(w.conn.NewRaw(`DELETE FROM tagged_links WHERE tag_id = ANY(?) AND created_at = ? AND link_id = ?`,
-		pgdialect.Array(link.TagIDs), link.CreatedAt, link.ID))
+	w.writes.Queue(`DELETE FROM tagged_links WHERE tag_id = ANY($1) AND created_at = $2 AND link_id = $3`, link.TagIDs, link.CreatedAt, link.ID)
 }
 
 func (w *LinkWriter) queueTally() {
 	t := &w.tally
 	if t.links != 0 || t.trashed != 0 {
-		w.queue(w.conn.NewRaw(`UPDATE workspaces SET link_count = link_count + ?, trash_count = trash_count + ? WHERE id = ?`,
-			t.links, t.trashed, w.workspaceID))
+		w.writes.Queue(`UPDATE workspaces SET link_count = link_count + $1, trash_count = trash_count + $2 WHERE id = $3`, t.links, t.trashed, w.workspaceID)
 	}
 	if len(t.tagged) > 0 {
-		w.queue(w.conn.NewInsert().Model(&t.tagged))
+		w.writes.Queue(`INSERT INTO tagged_links (tag_id, created_at, link_id) VALUES (unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::bigint[]))`,
+			column(t.tagged, func(row taggedLink) int64 { return row.tagID }),
+			column(t.tagged, func(row taggedLink) time.Time { return row.link.CreatedAt }),
+			column(t.tagged, func(row taggedLink) int64 { return row.link.ID }))
 	}
 	if len(t.linksByTag) > 0 {
 		tagIDs, changes := sortedColumns(t.linksByTag)
-		w.queue(w.conn.NewRaw(`
-			UPDATE tags SET link_count = link_count + changed.by
-			FROM unnest(?::bigint[], ?::bigint[]) AS changed (id, by) WHERE tags.id = changed.id`, pgdialect.Array(tagIDs), pgdialect.Array(changes)))
+		w.writes.Queue(`
+			UPDATE tags SET link_count = link_count + changed.by FROM unnest($1::bigint[], $2::bigint[]) AS changed (id, by)
+			WHERE tags.id = changed.id AND tags.id = ANY($1)`, tagIDs, changes)
 	}
 }
 
 func sortedColumns(byID map[int64]int64) (ids, values []int64) {
 	ids = slices.Sorted(maps.Keys(byID))
-	values = make([]int64, len(ids))
-	for i, id := range ids {
-		values[i] = byID[id]
-	}
-	return ids, values
+	return ids, column(ids, func(id int64) int64 { return byID[id] })
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/uptrace/bun"
-	"github.com/uptrace/bun/dialect/pgdialect"
 )
 
 // Target is as much of a link as it takes to follow its code.
@@ -24,29 +26,52 @@ func (t Target) Spelling() (code string, custom bool) { return t.Code, t.IsCusto
 
 // Targets reads every link under each key, trashed ones too.
 func (s *Store) Targets(ctx context.Context, keys []CodeKey) (map[CodeKey][]Target, error) {
-	return targets(ctx, s.db, keys)
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return nil, failed("connect", err)
+	}
+	defer conn.Close()
+	return targets(ctx, conn, keys)
 }
 
-func targets(ctx context.Context, db bun.IDB, keys []CodeKey) (map[CodeKey][]Target, error) {
-	foldedByDomain := map[int64][]string{}
-	for _, key := range keys {
-		foldedByDomain[key.DomainID] = append(foldedByDomain[key.DomainID], key.FoldedCode)
-	}
-	byKey := make(map[CodeKey][]Target, len(keys))
-	for domainID, folded := range foldedByDomain {
-		var rows []Target
-		err := db.NewRaw(`
-			SELECT id AS link_id, workspace_id, domain_id, folded_code, code, destination_url, is_custom, deleted_at IS NOT NULL AS is_deleted
-			FROM links WHERE domain_id = ? AND folded_code = ANY(?)`, domainID, pgdialect.Array(folded)).Scan(ctx, &rows)
-		if err != nil {
+func targets(ctx context.Context, conn bun.Conn, keys []CodeKey) (map[CodeKey][]Target, error) {
+	var reads statements
+	var rows []Target
+	if queueTargets(&reads, keys, &rows); reads.Len() > 0 {
+		if err := reads.send(ctx, conn); err != nil {
 			return nil, failed("look up codes", err)
 		}
-		for _, row := range rows {
-			key := CodeKey{row.DomainID, row.FoldedCode}
-			byKey[key] = append(byKey[key], row)
-		}
 	}
-	return byKey, nil
+	return groupTargets(keys, rows), nil
+}
+
+// queueTargets probes the index once for each key, in its order. OFFSET 0 keeps
+// the planner from choosing a join instead, whatever the table's size was when the plan was made.
+func queueTargets(reads *statements, keys []CodeKey, into *[]Target) {
+	if len(keys) == 0 {
+		return
+	}
+	keys = slices.Compact(slices.SortedFunc(slices.Values(keys), func(a, b CodeKey) int {
+		return cmp.Or(cmp.Compare(a.DomainID, b.DomainID), strings.Compare(a.FoldedCode, b.FoldedCode))
+	}))
+	collect(reads.Queue(`
+		SELECT found.* FROM unnest($1::bigint[], $2::text[]) AS wanted (domain_id, folded_code), LATERAL (
+			SELECT id AS link_id, workspace_id, domain_id, folded_code, code, destination_url, is_custom, deleted_at IS NOT NULL AS is_deleted
+			FROM links WHERE domain_id = wanted.domain_id AND folded_code = wanted.folded_code OFFSET 0) AS found`,
+		column(keys, func(key CodeKey) int64 { return key.DomainID }),
+		column(keys, func(key CodeKey) string { return key.FoldedCode })), into)
+}
+
+func groupTargets(keys []CodeKey, rows []Target) map[CodeKey][]Target {
+	byKey := make(map[CodeKey][]Target, len(keys))
+	for _, key := range keys {
+		byKey[key] = nil
+	}
+	for _, row := range rows {
+		key := CodeKey{row.DomainID, row.FoldedCode}
+		byKey[key] = append(byKey[key], row)
+	}
+	return byKey
 }
 
 // LoggedKey is a code's key with a position in the link log.

@@ -17,9 +17,20 @@ const (
 func measureCreates(ctx context.Context, r *rig, results *report) error {
 	in := r.small
 	bare := r.rival(ctx, "bare", r.bare)
-	together := &contender{label: "single creates", run: func() (load, error) { return r.createTogether(ctx, in) }}
-	if err := r.interleave(bare, together); err != nil {
+	var all load
+	together := &contender{label: "single creates", run: func() (load, error) {
+		l, err := r.wrk(ctx, in.address, createClients, "create", r.key, rand.Text()[:10])
+		all.sent, all.answered = all.sent+l.sent, all.answered+l.answered
+		return l, err
+	}}
+	before, beforeErr := in.count(ctx, storedLinksSQL)
+	err := r.interleave(bare, together)
+	after, afterErr := in.count(ctx, storedLinksSQL)
+	if err := errors.Join(beforeErr, err, afterErr); err != nil {
 		return err
+	}
+	if made := after - before; made < all.answered || made > all.sent {
+		return fmt.Errorf("%d creates were sent and %d answered, but %d links made", all.sent, all.answered, made)
 	}
 	results.add("Single creates, 8 clients, against the bare handler's redirects", together.rates.over(bare.rates), "×", atLeast(0.04),
 		number(together.rates.median())+" links/s")
@@ -41,14 +52,4 @@ func measureCreates(ctx context.Context, r *rig, results *report) error {
 	results.add("`createLinks` against `createLink`, per link, one client each", bulk.rates.over(single.rates), "×", atLeast(10),
 		fmt.Sprintf("%s links/s against %s", number(bulk.rates.median()), number(single.rates.median())))
 	return nil
-}
-
-func (r *rig) createTogether(ctx context.Context, in *instance) (load, error) {
-	before, beforeErr := in.count(ctx, storedLinksSQL)
-	l, err := r.wrk(ctx, in.address, createClients, "create", r.key, rand.Text()[:10])
-	after, afterErr := in.count(ctx, storedLinksSQL)
-	if err = errors.Join(beforeErr, err, afterErr); err == nil && (after-before < l.answered || after-before > l.sent) {
-		err = fmt.Errorf("%d creates were sent and %d answered, but %d links made", l.sent, l.answered, after-before)
-	}
-	return l, err
 }

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/waypost/waypost/graph"
 	"github.com/waypost/waypost/internal/budget"
@@ -17,8 +16,6 @@ import (
 	"github.com/waypost/waypost/server/internal/redirect"
 	"github.com/waypost/waypost/server/internal/rest"
 )
-
-const pruneInterval = time.Hour
 
 // core is everything that needs the database.
 type core struct {
@@ -85,19 +82,10 @@ func startCore(ctx context.Context, s settings) (*core, error) {
 	c.workers.Go(func() { c.ingester.Run(working) })
 	c.workers.Go(func() { cache.Run(working, func() { close(c.warm) }) })
 	c.workers.Go(func() { c.prune(working) })
-	return c, nil
-}
-
-func (c *core) prune(ctx context.Context) {
-	for ctx.Err() == nil {
-		if err := c.database.api.Prune(ctx); err != nil && ctx.Err() == nil {
-			c.log.Warn("old idempotency keys are kept for another hour", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pruneInterval):
-		}
+	if c.database.instance.HasSearchIndex {
+		c.workers.Go(func() { c.mergeSearchIndex(working, monitor) })
 	}
+	return c, nil
 }
 
 // stop must follow the last request.

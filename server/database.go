@@ -12,8 +12,8 @@ import (
 
 const (
 	apiConnections = 10
-	// backgroundConnections is one each for the monitor, the ingester, and the cache's loader, follower and warm-up.
-	backgroundConnections = 5
+	// backgroundConnections is one each for the monitor, the ingester, the search index, and the cache's loader, follower and warm-up.
+	backgroundConnections = 6
 	startRetry            = 500 * time.Millisecond
 )
 

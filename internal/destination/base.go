@@ -59,11 +59,11 @@ func (b Base) ShortURL(code string) string { return b.origin + "/" + Location(co
 
 // OwnPath returns the decoded path, without its first slash, of a destination that leads back to the base.
 func (b Base) OwnPath(destination string) (string, bool) {
-	parsed, err := parse(deciding(destination))
-	if err != nil || !isWeb(parsed.Scheme()) || comparableHostname(parsed) != b.hostname || comparablePort(parsed) != b.port {
+	if host, isPlain := plainHost(destination); isPlain && host != b.hostname && !strings.HasSuffix(host, ".localhost") {
 		return "", false
 	}
-	if parsed, err = parse(destination); err != nil {
+	parsed, err := parse(destination)
+	if err != nil || !isWeb(parsed.Scheme()) || comparableHostname(parsed) != b.hostname || comparablePort(parsed) != b.port {
 		return "", false
 	}
 	path, err := url.PathUnescape(strings.TrimPrefix(parsed.Pathname(), "/"))

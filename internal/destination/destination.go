@@ -68,7 +68,10 @@ func (r Rules) Check(given string) (string, error) {
 	case len(text) == len(scheme)+1:
 		return "", fmt.Errorf("has nothing after %s:", scheme) //nolint:staticcheck // The colon belongs to the scheme.
 	}
-	parsed, err := parse(deciding(text))
+	if _, isPlain := plainHost(text); isPlain {
+		return text, nil
+	}
+	parsed, err := parse(text)
 	if err != nil {
 		return "", fmt.Errorf("is not a URL that a browser accepts: %s", cause(err))
 	}

@@ -117,7 +117,11 @@ func checkLocation(t interface{ Fatalf(string, ...any) }, given string) (accepte
 	if strings.ContainsFunc(location, func(char rune) bool { return char < 0x21 || char > 0x7E }) || isPlain(stored) && location != stored {
 		t.Fatalf("%q has the Location %q", stored, location)
 	}
-	if original, _ := parse(stored); follow(t, location) != original.Href(false) {
+	original, err := parse(stored)
+	if host, isPlain := plainHost(stored); err != nil || isPlain && host != original.Host() {
+		t.Fatalf("%q was accepted with the host %q, but the parser says %v, %v", stored, host, original, err)
+	}
+	if follow(t, location) != original.Href(false) {
 		t.Fatalf("%q lands on %q, not on %q", stored, follow(t, location), original.Href(false))
 	}
 	return true

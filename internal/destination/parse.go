@@ -54,12 +54,16 @@ func prepareHost(parsing *whatwg.Url, host string) string {
 	return strings.ReplaceAll(strings.ToLower(name), "xn-", "xn-_")
 }
 
-// deciding is the part of a URL that decides whether it parses, and where its host is.
-// In a web URL nothing behind the host can fail, and the parser is slow on it.
-func deciding(text string) string {
-	scheme, _, _ := strings.Cut(text, ":")
-	if _, end, hasHost := hostSpan(text); hasHost && isWeb(strings.ToLower(scheme)) && end < len(text) {
-		return text[:end+1]
+// plainHost returns the host of a web URL if that is an ordinary lower-case name with no port. Such a URL
+// always parses, and keeps that host, so the parser, which is slow, need not be asked about it.
+func plainHost(text string) (string, bool) {
+	rest, isWeb := strings.CutPrefix(text, "https://")
+	if !isWeb {
+		rest, isWeb = strings.CutPrefix(text, "http://")
 	}
-	return text
+	after := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz0123456789-.")
+	host := rest[:len(rest)-len(after)]
+	// A last label that starts with a digit can make the host an IPv4 address.
+	lastLabel := host[strings.LastIndexByte(host, '.')+1:]
+	return host, isWeb && lastLabel != "" && lastLabel[0] >= 'a' && (after == "" || strings.IndexByte("/?#", after[0]) >= 0)
 }

@@ -41,7 +41,7 @@ func (s *Service) ListLinks(ctx context.Context, caller Caller, input ListLinksI
 	var links []*store.Link
 	var hasMore, hasPassed bool
 	err := s.withDatabase(ctx, func(ctx context.Context) (err error) {
-		if scan.Filter, err = s.findTags(ctx, filter); err != nil {
+		if scan.Filter, err = s.resolveFilter(ctx, filter); err != nil {
 			return err
 		}
 		links, hasMore, hasPassed, err = s.scanPage(ctx, scan)
@@ -138,18 +138,21 @@ func checkFilter(caller Caller, given models.LinkFilter) (store.LinkFilter, *mod
 	filter.TagsAll, faults[0] = checkTags("tagsAll", given.TagsAll)
 	filter.TagsAny, faults[1] = checkTags("tagsAny", given.TagsAny)
 	filter.TagsNone, faults[2] = checkTags("tagsNone", given.TagsNone)
-	filter.Search, faults[3] = checkSearch("search", given.Search)
+	filter.Search.Key, faults[3] = checkSearch("search", given.Search)
 	return filter, cmp.Or(faults[:]...)
 }
 
-// findTags replaces the filter's tags with the stored ones.
-func (s *Service) findTags(ctx context.Context, filter store.LinkFilter) (store.LinkFilter, error) {
+// resolveFilter replaces the filter's tags with the stored ones, and plans its search.
+func (s *Service) resolveFilter(ctx context.Context, filter store.LinkFilter) (store.LinkFilter, error) {
 	lists := [][]store.Tag{filter.TagsAll, filter.TagsAny, filter.TagsNone}
 	stored, err := s.config.Store.TagsByKey(ctx, filter.WorkspaceID, tagKeys(slices.Concat(lists...)))
 	for _, list := range lists {
 		for i, tag := range list {
 			list[i] = stored[tag.CaselessKey]
 		}
+	}
+	if err == nil {
+		filter.Search, err = s.config.Store.PlanSearch(ctx, filter.Search.Key)
 	}
 	return filter, err
 }

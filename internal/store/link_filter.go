@@ -12,10 +12,9 @@ import (
 
 // LinkFilter picks links of one workspace. A tag that does not exist is the zero Tag, which no link has.
 type LinkFilter struct {
-	WorkspaceID                int64
-	TagsAll, TagsAny, TagsNone []Tag
-	// Search is a caseless key, or empty.
-	Search                      string
+	WorkspaceID                 int64
+	TagsAll, TagsAny, TagsNone  []Tag
+	Search                      Search
 	CreatedAfter, CreatedBefore *time.Time
 	Deleted                     bool
 }
@@ -37,8 +36,8 @@ func (f LinkFilter) apply(q *bun.SelectQuery) *bun.SelectQuery {
 	if len(f.TagsNone) > 0 {
 		tagCondition(q, "NOT l.tag_ids && ?", f.TagsNone)
 	}
-	if f.Search != "" {
-		q.Where("l.search_text LIKE ?", containing(f.Search))
+	if f.Search.Key != "" {
+		f.Search.apply(q)
 	}
 	return f.applyDates(q, "l")
 }
@@ -93,7 +92,7 @@ func tagIDs(tags []Tag) *pgdialect.ArrayValue {
 
 // CountLinks counts the links that a filter picks. A whole workspace, trash or tag is a stored count.
 func (s *Store) CountLinks(ctx context.Context, f LinkFilter) (int64, error) {
-	onlyTags := f.Search == "" && f.CreatedAfter == nil && f.CreatedBefore == nil && len(f.TagsNone) == 0
+	onlyTags := f.Search.Key == "" && f.CreatedAfter == nil && f.CreatedBefore == nil && len(f.TagsNone) == 0
 	tags := slices.Concat(f.TagsAll, f.TagsAny)
 	var q *bun.SelectQuery
 	switch {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,7 +25,8 @@ const connectTimeout = 5 * time.Second
 
 // Store is a pool of connections to the database.
 type Store struct {
-	db *bun.DB
+	db         *bun.DB
+	textSample atomic.Pointer[textSample]
 }
 
 // Open makes a pool of at most the given size. It connects on first use.

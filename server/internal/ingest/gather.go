@@ -1,25 +1,43 @@
 package ingest
 
-import "time"
-
-const (
-	leastGather = 50 * time.Millisecond
-	mostGather  = time.Second
-	// A flood is floodClicks in every floodStep: 5,000 clicks a second.
-	floodStep   = 10 * time.Millisecond
-	floodClicks = 50
+import (
+	"runtime"
+	"runtime/metrics"
+	"time"
 )
 
-// gather lets clicks collect, so that they share a transaction. In a flood it waits
-// longer, since a batch updates each link's count once however often it was clicked.
+const (
+	gatherStep = 4 * time.Millisecond
+	// Light traffic waits for usualGather. Heavy traffic goes as soon as there are
+	// smallBatch clicks, since a visitor can be held up for as long as a batch takes.
+	usualGather = 50 * time.Millisecond
+	smallBatch  = 64
+	// With the processors saturated, clicks wait for mostGather. Large batches cost less for each
+	// click, since they update a link's count once however often it was clicked.
+	mostGather = 500 * time.Millisecond
+	// saturatedQueue is goroutines waiting for each processor.
+	saturatedQueue = 6
+)
+
+// gather lets clicks collect, so that they share a transaction.
 func (in *Ingester) gather() {
-	began := time.Now()
-	time.Sleep(leastGather - floodStep)
-	for time.Since(began) < mostGather {
-		before := in.journal.Written()
-		time.Sleep(floodStep)
-		if in.journal.Written()-before < floodClicks {
+	for began := time.Now(); ; {
+		time.Sleep(gatherStep)
+		waited, written := time.Since(began), in.journal.Written()
+		isEnough := waited >= usualGather || written-in.gathered >= smallBatch
+		if isSaturated := in.pressure.isSaturated(); waited >= mostGather || isEnough && !isSaturated {
+			in.gathered = written
 			return
 		}
 	}
+}
+
+// pressure is a moving average of how many goroutines wait for a processor.
+type pressure float64
+
+func (p *pressure) isSaturated() bool {
+	sample := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(sample)
+	*p += (pressure(sample[0].Value.Uint64()) - *p) / 8
+	return *p > pressure(saturatedQueue*runtime.GOMAXPROCS(0))
 }

@@ -32,6 +32,10 @@ type Ingester struct {
 	ingested map[int64]int64
 	enricher enricher
 	buffer   []byte
+
+	// gathered is how many clicks had been written when the last batch began.
+	gathered int64
+	pressure pressure
 }
 
 // New makes an Ingester.

@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/local/go/bin
 WASM := GOOS=js GOARCH=wasm
 WASM_PACKAGES := ./app/... ./models/...
 
-.PHONY: help run test build lint generate bench
+.PHONY: help run test build lint generate bench fuzz
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -34,6 +34,10 @@ lint: ## Vet and lint all Go code, for this machine and for the browser
 bench: build ## Measure speed and memory, and draw the manual's chart; ARGS=-h lists the options
 	@scripts/install.sh postgres wrk nginx
 	go run ./bench -chart docs/images/redirects.svg $(ARGS)
+
+fuzz: ## Fuzz every parser, each for TIME (30s)
+	@scripts/install.sh go git
+	scripts/fuzz.sh $(or $(TIME),30s)
 
 generate: ## Regenerate the GraphQL server and clients from the schema
 	@scripts/install.sh go

@@ -45,6 +45,25 @@ func TestAQueryOverALimitIsRefusedWithThatLimit(t *testing.T) {
 	failed(t, tooLarge.Fault(), "TOO_LARGE", "8 MiB")
 }
 
+func TestACallThatWouldTakeTooMuchMemoryIsRefusedAndFreesWhatItTook(t *testing.T) {
+	w := start(t)
+	inputs := make([]object, 200)
+	for i := range inputs {
+		inputs[i] = object{"destinationUrl": somewhere + strings.Repeat("a", 32000)}
+	}
+	w.CreateMany(inputs)
+	copies := func(count int) apitest.Response {
+		return w.GraphQL(`{ links(first: 200) { nodes {`+numbered(count, "a%d_%d: destinationUrl ")+`} } }`, nil)
+	}
+	failed(t, copies(20).Fault(), "BAD_USER_INPUT", "the limit is 256 MiB")
+	equal(t, "errors with half of the budget", len(copies(5).Errors), 0)
+	failed(t, w.GraphQL(`{ __typename }`, object{"unused": make([]int, 100_000)}).Fault(), "TOO_LARGE", "the limit is 100000")
+
+	socket := w.Connect(apitest.CurrentProtocol)
+	socket.Send(object{"type": "subscribe", "id": "1", "payload": object{"query": `subscription { clicks { node { link {` + numbered(30, "a%d_%d: destinationUrl ") + `} } } }`}})
+	failed(t, socket.ExpectFault(), "BAD_USER_INPUT", "the limit is 300")
+}
+
 func TestANullVariableIsRefusedWhereAValueIsNeeded(t *testing.T) {
 	w := start(t)
 	for _, query := range []string{

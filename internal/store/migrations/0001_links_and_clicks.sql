@@ -129,6 +129,10 @@ CREATE TABLE clicks (
     is_bot         boolean NOT NULL,
     referrer_host  text
 );
+-- It is read only by position, and a busy instance would otherwise sample 30,000 rows of it every minute.
+ALTER TABLE clicks ALTER position SET STATISTICS 10, ALTER at SET STATISTICS 0, ALTER workspace_id SET STATISTICS 10,
+    ALTER link_id SET STATISTICS 10, ALTER segment_id SET STATISTICS 0, ALTER segment_offset SET STATISTICS 0,
+    ALTER is_bot SET STATISTICS 10, ALTER referrer_host SET STATISTICS 0;
 
 -- Clicks by people, for each link that has any. Free space on each page keeps updates off the indexes.
 CREATE TABLE click_counts (

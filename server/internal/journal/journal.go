@@ -40,7 +40,7 @@ type Journal struct {
 	active   *segment
 	// removedFiles wait for flush, which may be using them, to close them.
 	removedFiles []*mappedFile
-	// bytes is the size of all segments.
+	// bytes is the disk that all segments take.
 	bytes   int64
 	written int64
 	frame   []byte
@@ -65,7 +65,7 @@ func Open(options Options) (*Journal, error) {
 	}
 	j := &Journal{options: options, segments: segments, appended: make(chan struct{}, 1)}
 	for _, s := range segments {
-		j.bytes += s.size
+		j.bytes += s.diskBytes
 	}
 	return j, nil
 }
@@ -99,7 +99,7 @@ func (j *Journal) write(record *Record) error {
 	if j.closed {
 		return errClosed
 	}
-	if j.bytes+maxFrameBytes > j.options.MaxBytes {
+	if j.bytes+reserveBytes > j.options.MaxBytes {
 		// Only sealed segments are removed, and only that makes room.
 		j.seal()
 		return errAtCap
@@ -110,16 +110,18 @@ func (j *Journal) write(record *Record) error {
 		}
 	}
 	j.frame = appendFrame(j.frame[:0], place{j.active.id, j.active.size}, record)
-	if err := j.active.file.writeAt(j.frame, j.active.size); err != nil {
+	err := j.active.file.writeAt(j.frame, j.active.size)
+	j.bytes += j.active.file.reserved - j.active.diskBytes
+	j.active.diskBytes = j.active.file.reserved
+	if err != nil {
 		j.failedAt = time.Now()
 		j.seal()
 		return err
 	}
 	j.active.size += int64(len(j.frame))
-	j.bytes += int64(len(j.frame))
 	j.written++
 	// Under a small cap, segments are small too, so that ingested clicks make room in time.
-	if j.active.size >= min(segmentBytes, j.options.MaxBytes/4) {
+	if j.active.size+maxFrameBytes > min(segmentBytes, j.options.MaxBytes/4) {
 		j.seal()
 	}
 	return nil

@@ -38,7 +38,7 @@ func (j *Journal) Remove(sealed Segment) error {
 	j.mu.Lock()
 	j.segments = slices.DeleteFunc(j.segments, func(s *segment) bool {
 		if s.id == sealed.ID {
-			j.bytes -= s.size
+			j.bytes -= s.diskBytes
 			if s.file != nil {
 				j.removedFiles = append(j.removedFiles, s.file)
 			}

@@ -20,7 +20,8 @@ type segment struct {
 	id      int64
 	path    string
 	started time.Time
-	size    int64
+	// size is as far as records can reach, and diskBytes the size of the file.
+	size, diskBytes int64
 	// file is open until the segment is sealed and flushed; synced is how much is flushed.
 	file   *mappedFile
 	synced int64
@@ -32,7 +33,7 @@ func createSegment(options Options) (*segment, error) {
 	s := &segment{id: int64(binary.LittleEndian.Uint64(random[:]) >> 1), started: time.Now()}
 	s.path = filepath.Join(options.Dir, fmt.Sprintf(nameLayout, formatVersion, options.InstanceID, s.started.UnixNano(), s.id))
 	var err error
-	s.file, err = createMapped(s.path, segmentBytes+maxFrameBytes)
+	s.file, err = createMapped(s.path, segmentBytes)
 	return s, err
 }
 
@@ -62,7 +63,7 @@ func findSegments(options Options) ([]*segment, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.size = info.Size()
+		s.size, s.diskBytes = info.Size(), info.Size()
 		segments = append(segments, s)
 	}
 	return segments, nil

@@ -15,7 +15,11 @@ const (
 )
 
 func measureCreates(ctx context.Context, r *rig, results *report) error {
-	in := r.small
+	// An instance of its own, so that the others keep their sizes.
+	in, err := r.startInstance(ctx, 1000)
+	if err != nil {
+		return err
+	}
 	bare := r.rival(ctx, "bare", r.bare)
 	var all load
 	together := &contender{label: "single creates", run: func() (load, error) {
@@ -24,7 +28,7 @@ func measureCreates(ctx context.Context, r *rig, results *report) error {
 		return l, err
 	}}
 	before, beforeErr := in.count(ctx, storedLinksSQL)
-	err := r.interleave(bare, together)
+	err = r.interleave(bare, together)
 	after, afterErr := in.count(ctx, storedLinksSQL)
 	if err := errors.Join(beforeErr, err, afterErr); err != nil {
 		return err
@@ -51,5 +55,6 @@ func measureCreates(ctx context.Context, r *rig, results *report) error {
 	}
 	results.add("`createLinks` against `createLink`, per link, one client each", bulk.rates.over(single.rates), "×", atLeast(10),
 		fmt.Sprintf("%s links/s against %s", number(bulk.rates.median()), number(single.rates.median())))
+	results.add("The same one client's `createLinks`, against the 8 clients above", samples{bulk.rates.median() / together.rates.median()}, "×", target{}, "their creates share commits")
 	return nil
 }

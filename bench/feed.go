@@ -63,7 +63,7 @@ func measureFeed(ctx context.Context, r *rig, results *report) error {
 	all := slices.Concat(delays...)
 	results.add("Click to subscriber, p99: 1,000 subscribers and a stalled one, 100 clicks/s", samples{all.quantile(0.99)}, " ms", atMost(250),
 		fmt.Sprintf("median %s ms; all %s messages came", number(all.median()), number(float64(len(all)))))
-	return nil
+	return r.small.measurePeak("Memory with those subscribers", target{}, results)
 }
 
 // subscribe returns when the subscriptions are in place, which the answer to a ping shows.

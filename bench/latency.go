@@ -65,9 +65,9 @@ func (r *rig) pace(ctx context.Context, address string, clients int, rate float6
 			_ = conn.SetDeadline(start.Add(length + patience)) // A failure shows in the next read.
 			buffer := make([]byte, 0, 4096)
 			waits[client] = make(samples, 0, length/interval)
-			for i := range length / interval {
+			for i := range int(length / interval) {
 				// A request that is overdue because the last answer was late has been waiting since it was due.
-				began := start.Add(interval*time.Duration(client)/time.Duration(clients) + i*interval)
+				began := start.Add(interval*time.Duration(client)/time.Duration(clients) + time.Duration(i)*interval)
 				if early := time.Until(began); early > 0 {
 					time.Sleep(early)
 					began = time.Now()

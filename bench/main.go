@@ -67,14 +67,16 @@ func run(ctx context.Context, o options) (err error) {
 		return err
 	}
 	results := &report{}
+	idle, err := r.small.megabytes("VmRSS")
+	if err != nil {
+		return err
+	}
+	results.add("Memory, idle", samples{idle}, " MB", atMost(60), "resident, 10,000 links cached")
 	for _, s := range sections {
 		r.progress("measuring " + s.name)
 		if err := s.measure(ctx, r, results); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
-	}
-	if err := measureMemory(r, results); err != nil {
-		return err
 	}
 	r.progress("done")
 	fmt.Printf("\n%s\n\n%s", r.machine, results)
@@ -82,7 +84,6 @@ func run(ctx context.Context, o options) (err error) {
 }
 
 func choose(only string) ([]section, error) {
-	// Those that add links come after those that depend on how many there are.
 	all := []section{{"redirects", measureRedirects}, {"latency", measureLatency}, {"feed", measureFeed}, {"lists", measureLists}, {"creates", measureCreates}}
 	if only == "" {
 		return all, nil

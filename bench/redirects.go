@@ -86,8 +86,8 @@ func measureRedirects(ctx context.Context, r *rig, results *report) error {
 	results.add("SELECT then INSERT, against the same", naive.rates.over(bare.rates), "×", target{}, perSecond(naive))
 	results.add("Redirects, 1,000,000 links against 10,000", large.rates.over(small.rates), "×", atLeast(0.8), perSecond(large))
 	r.topRate = small.rates.median()
-	if r.chart == "" {
-		return nil
+	if err := r.large.measurePeak("Memory, 1,000,000 links under that load", atMost(512), results); err != nil || r.chart == "" {
+		return err
 	}
 	var bars []bar
 	for _, c := range []*contender{nginx, bare, small, large, naive} {

@@ -25,9 +25,9 @@ type rig struct {
 	processes []*process
 	cleanUps  []func() error
 
-	small, medium, large   *instance
-	bare, nginx, naive     *process
-	idleMegabytes, topRate float64
+	small, medium, large *instance
+	bare, nginx, naive   *process
+	topRate              float64
 }
 
 func (r *rig) progress(step string) {
@@ -63,9 +63,6 @@ func (r *rig) open(ctx context.Context) (err error) {
 	if r.large, err = r.startInstance(ctx, 1_000_000); err != nil {
 		return err
 	}
-	if r.idleMegabytes, err = r.small.megabytes("VmRSS"); err != nil {
-		return err
-	}
 	if err := r.writeAgents(); err != nil {
 		return err
 	}
@@ -92,9 +89,9 @@ func (r *rig) close() (err error) {
 	return err
 }
 
-func measureMemory(r *rig, results *report) error {
-	peak, err := r.large.megabytes("VmHWM")
-	results.add("Memory, idle", samples{r.idleMegabytes}, " MB", atMost(60), "resident, 10,000 links cached")
-	results.add("Memory, 1,000,000 links under load", samples{peak}, " MB", atMost(512), "the peak of the whole run")
+// measurePeak follows the load on an instance.
+func (in *instance) measurePeak(what string, goal target, results *report) error {
+	peak, err := in.megabytes("VmHWM")
+	results.add(what, samples{peak}, " MB", goal, "peak resident")
 	return err
 }

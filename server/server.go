@@ -46,7 +46,7 @@ func Run(ctx context.Context, config Config) error {
 	defer stop()
 	routes := &router{admin: web.NewHandler(ctx, s.AppSource, s.Log)}
 	httpServer := &http.Server{
-		Handler: routes, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
+		Handler: routes, ConnState: listener.NoteState, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: answerTimeout, IdleTimeout: idleTimeout,
 	}
 	served := make(chan error, 1)
@@ -73,7 +73,7 @@ func Run(ctx context.Context, config Config) error {
 	return err
 }
 
-func (s *settings) listen() (net.Listener, error) {
+func (s *settings) listen() (*connections.Listener, error) {
 	var listener *net.TCPListener
 	address, err := net.ResolveTCPAddr("tcp", s.Listen)
 	if err == nil {

@@ -64,6 +64,15 @@ func TestACallThatWouldTakeTooMuchMemoryIsRefusedAndFreesWhatItTook(t *testing.T
 	failed(t, socket.ExpectFault(), "BAD_USER_INPUT", "the limit is 300")
 }
 
+func TestABurstOfCallsThatOutgrowsTheBudgetTakesTurns(t *testing.T) {
+	w := start(t)
+	w.link("a")
+	// Each is charged for a full page, so together they are over twice the budget.
+	for _, page := range together(150, func(int) apitest.Page { return w.Links(object{"first": 1000}) }) {
+		equal(t, "links", page.TotalCount, 1)
+	}
+}
+
 func TestANullVariableIsRefusedWhereAValueIsNeeded(t *testing.T) {
 	w := start(t)
 	for _, query := range []string{

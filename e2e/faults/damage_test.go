@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/waypost/waypost/internal/apitest"
 	"github.com/waypost/waypost/internal/pgtest"
 	"github.com/waypost/waypost/internal/proctest"
 )
@@ -78,4 +79,22 @@ func findRecord(t *testing.T, server *proctest.Process, visit int) (path string,
 	}
 	t.Fatalf("visit %d was answered, but is in none of %v", visit, paths)
 	return "", nil, 0
+}
+
+func TestAnUnreadableJournalFileHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	server := proctest.Start(t, proctest.Options{})
+	client := api(t, server)
+	link := client.MustCreate(apitest.Object{"destinationUrl": "https://example.com/"})
+	client.Visit(link.Code)
+	client.WaitForClicks(link.ID, 1)
+	files, err := filepath.Glob(filepath.Join(server.DataDir, "journal", "*.clicks"))
+	check(t, err)
+	server.Terminate()
+	// Under an old segment's name, a folder that is not empty can be neither read nor removed, even by root.
+	check(t, os.MkdirAll(filepath.Join(files[0], "inside"), 0o700))
+
+	server.Restart()
+	client.Visit(link.Code)
+	client.WaitForClicks(link.ID, 2)
 }

@@ -24,17 +24,17 @@ func TestLargeCallsWaitForOneAnotherButNotSmallOnesForThem(t *testing.T) {
 		got  error
 		want models.ErrorCode
 	}{
-		{"all that one call may have", hog.Take(impatient, smallCallBytes+largePoolBytes), ""},
+		{"all that one call may have", hog.Take(impatient, maxCallBytes), ""},
 		{"a byte more", hog.Take(impatient, 1), models.Invalid},
-		{"a second large call", large.Take(impatient, smallCallBytes+1), models.Unavailable},
-		{"a small call", small.Take(impatient, smallCallBytes), ""},
+		{"a second large call", large.Take(impatient, slotBytes+1), models.Unavailable},
+		{"a small call", small.Take(impatient, slotBytes), ""},
 	} {
 		if codeOf(step.got) != step.want {
 			t.Errorf("%s: got %v, want %q", step.what, step.got, step.want)
 		}
 	}
 	go hog.Release()
-	if err := large.Take(t.Context(), largePoolBytes); err != nil {
+	if err := large.Take(t.Context(), maxCallBytes); err != nil {
 		t.Errorf("after the first call ended: %v", err)
 	}
 }
@@ -42,10 +42,10 @@ func TestLargeCallsWaitForOneAnotherButNotSmallOnesForThem(t *testing.T) {
 func TestSubscriptionsHaveAPoolOfTheirOwn(t *testing.T) {
 	budget := New()
 	first, second := budget.Lease(), budget.Lease()
-	if err := first.Take(t.Context(), largePoolBytes); err != nil {
+	if err := first.Take(t.Context(), maxCallBytes); err != nil {
 		t.Fatal(err)
 	}
-	if first.Keep(lastingPoolBytes) != nil || second.Take(t.Context(), largePoolBytes) != nil {
+	if first.Keep(lastingPoolBytes) != nil || second.Take(t.Context(), maxCallBytes) != nil {
 		t.Error("a subscription still holds what it took to start")
 	}
 	if second.Keep(1) == nil {

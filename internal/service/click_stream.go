@@ -35,7 +35,9 @@ type ClickStream struct {
 	// scan holds the filter's parts that SQL can apply.
 	scan    store.ClickScan
 	tagKeys []string
-	pending []*clickEvent
+	// head is where the log ended when Wait returned.
+	head      int64
+	metOutage bool
 }
 
 // WatchClicks starts a stream behind the cursor, or at the present end of the log.
@@ -79,34 +81,48 @@ func (c *ClickStream) setFilter(caller Caller, filter models.ClickFilter) *model
 	return fault
 }
 
-// Wait returns when there is a click to take. It waits through any outage of the database.
+// Wait returns when the log has more for Read.
 func (c *ClickStream) Wait(ctx context.Context) error {
-	for !c.skipUnwanted() {
-		if err := c.readPage(ctx); err != nil && (models.AsError(err).Code != models.Unavailable || !feed.Pause(ctx)) {
-			return err
+	if c.metOutage {
+		feed.Pause(ctx)
+	}
+	for {
+		state := c.service.config.Monitor.State()
+		if state.Rewinds != c.reader.Rewinds {
+			return cursorExpired()
+		}
+		if c.head = state.Clicks.Position; c.head > c.reader.Position {
+			return ctx.Err()
+		}
+		select {
+		case <-state.Changed:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	return ctx.Err()
 }
 
-// Take returns the next click, or nil if none is ready. Subscribers share it, so do not change it.
-func (c *ClickStream) Take() *models.ClickEdge {
-	if !c.skipUnwanted() {
-		return nil
+// Read returns the next clicks, which subscribers share and must not change.
+// It returns none if the filter keeps none of a page, or if the database is away.
+func (c *ClickStream) Read(ctx context.Context) ([]*models.ClickEdge, error) {
+	page, isShared, err := c.service.clickPages.Next(ctx, c.reader, c.head)
+	if err == nil && !isShared {
+		page, err = c.catchUp(ctx)
 	}
-	event := c.pending[0]
-	c.pending = c.pending[1:]
-	return event.edge
-}
-
-func (c *ClickStream) skipUnwanted() (anyLeft bool) {
-	for ; len(c.pending) > 0; c.pending = c.pending[1:] {
-		if c.wants(c.pending[0]) {
-			return true
+	if c.metOutage = err != nil && models.AsError(err).Code == models.Unavailable; c.metOutage {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var edges []*models.ClickEdge
+	for _, event := range page.Events {
+		if event.position > c.reader.Position && c.wants(event) {
+			edges = append(edges, event.edge)
 		}
 	}
-	c.pending = nil
-	return false
+	c.reader.Position = page.Through
+	return edges, nil
 }
 
 func (c *ClickStream) wants(event *clickEvent) bool {
@@ -119,44 +135,7 @@ func (c *ClickStream) wants(event *clickEvent) bool {
 	return len(c.tagKeys) == 0 || slices.ContainsFunc(event.link.tagKeys, func(key string) bool { return slices.Contains(c.tagKeys, key) })
 }
 
-func (c *ClickStream) readPage(ctx context.Context) error {
-	head, err := c.waitForClicks(ctx)
-	if err != nil {
-		return err
-	}
-	page, isShared, err := c.service.clickPages.Next(ctx, c.reader, head)
-	if err == nil && !isShared {
-		page, err = c.catchUp(ctx, head)
-	}
-	if err != nil {
-		return err
-	}
-	c.pending = page.Events
-	for len(c.pending) > 0 && c.pending[0].position <= c.reader.Position {
-		c.pending = c.pending[1:]
-	}
-	c.reader.Position = page.Through
-	return nil
-}
-
-func (c *ClickStream) waitForClicks(ctx context.Context) (head int64, err error) {
-	for {
-		state := c.service.config.Monitor.State()
-		if state.Rewinds != c.reader.Rewinds {
-			return 0, cursorExpired()
-		}
-		if state.Clicks.Position > c.reader.Position {
-			return state.Clicks.Position, ctx.Err()
-		}
-		select {
-		case <-state.Changed:
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		}
-	}
-}
-
-func (c *ClickStream) catchUp(ctx context.Context, head int64) (feed.Page[*clickEvent], error) {
+func (c *ClickStream) catchUp(ctx context.Context) (feed.Page[*clickEvent], error) {
 	select {
 	case c.service.catchUpTurns <- struct{}{}:
 		defer func() { <-c.service.catchUpTurns }()
@@ -164,6 +143,6 @@ func (c *ClickStream) catchUp(ctx context.Context, head int64) (feed.Page[*click
 		return feed.Page[*clickEvent]{}, ctx.Err()
 	}
 	scan := c.scan
-	scan.After, scan.Through = c.reader.Position, head
+	scan.After, scan.Through = c.reader.Position, c.head
 	return c.service.loadClicks(ctx, scan)
 }

@@ -34,11 +34,12 @@ func (s *Store) Heads(ctx context.Context) (links, clicks Head, err error) {
 
 const lockNotAvailable = "55P03"
 
+// planSettings keep a plan that was made while a table was small from scanning it when it is large.
+const planSettings = `set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+
 // writeSettingsSQL ends the transaction of a frozen replica before the others give up waiting for its lock.
-// It also keeps a plan that was made while a table was small from scanning it when it is large.
 const writeSettingsSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true),
-	set_config('lock_timeout', '10s', true), set_config('statement_timeout', '15s', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+	set_config('lock_timeout', '10s', true), set_config('statement_timeout', '15s', true), ` + planSettings
 
 // logWriter is a transaction that holds a log's counter, and is therefore that log's only writer.
 type logWriter struct {

@@ -21,10 +21,10 @@ func IsOutage(err error) bool {
 			return strings.HasPrefix(answer.Code, class)
 		})
 	}
-	if _, ok := errors.AsType[net.Error](err); ok {
-		return true
-	}
-	return pgconn.SafeToRetry(err) || slices.ContainsFunc([]error{
+	// Not net.Error, which a failed read of a file satisfies too.
+	_, isNetwork := errors.AsType[*net.OpError](err)
+	_, isName := errors.AsType[*net.DNSError](err)
+	return isNetwork || isName || pgconn.Timeout(err) || pgconn.SafeToRetry(err) || slices.ContainsFunc([]error{
 		context.Canceled, context.DeadlineExceeded, driver.ErrBadConn, sql.ErrConnDone,
 		pgconn.ErrConnClosed, io.EOF, io.ErrUnexpectedEOF,
 	}, func(kind error) bool { return errors.Is(err, kind) })

@@ -37,7 +37,9 @@ func (s *Store) Targets(ctx context.Context, keys []CodeKey) (map[CodeKey][]Targ
 func targets(ctx context.Context, conn bun.Conn, keys []CodeKey) (map[CodeKey][]Target, error) {
 	var reads statements
 	var rows []Target
-	if queueTargets(&reads, keys, &rows); reads.Len() > 0 {
+	if len(keys) > 0 {
+		reads.Queue("SELECT " + planSettings)
+		queueTargets(&reads, keys, &rows)
 		if err := reads.send(ctx, conn); err != nil {
 			return nil, failed("look up codes", err)
 		}

@@ -12,7 +12,7 @@ import (
 
 // Estimates of memory, on the generous side.
 const (
-	bytesPerCost      = 200
+	bytesPerCost      = 150
 	bytesPerQueryByte = 40
 	bytesPerToken     = 400
 	subscriptionBytes = 4 << 10

@@ -43,15 +43,26 @@ func (o *Operation) Subscribe(ctx context.Context, requestBytes int) (*Subscript
 	}, nil
 }
 
-// Wait returns when there is an event to take.
+// Wait returns when Deliver may have something to do.
 func (s *Subscription) Wait(ctx context.Context) error { return s.source.Stream.Wait(ctx) }
 
-// Take returns the next event's response as JSON, which must not be changed, or nil if none is ready.
-func (s *Subscription) Take() ([]byte, error) {
-	event := s.source.Stream.Take()
-	if event == nil {
-		return nil, nil
+// Deliver reads the next events and gives send each one's response as JSON, which it must not change.
+func (s *Subscription) Deliver(ctx context.Context, send func([]byte)) error {
+	events, err := s.source.Stream.Read(ctx)
+	if err != nil {
+		return err
 	}
+	for _, event := range events {
+		text, err := s.response(event)
+		if err != nil {
+			return err
+		}
+		send(text)
+	}
+	return nil
+}
+
+func (s *Subscription) response(event *models.ClickEdge) ([]byte, error) {
 	key := renderKey{event, s.selection}
 	if text, isRendered := s.rendered.GetIfPresent(key); isRendered {
 		return text, nil

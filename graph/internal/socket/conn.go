@@ -45,9 +45,9 @@ func (c *conn) send(messageType string, id, payload []byte) {
 	c.write(messageType, id, payload)
 }
 
-// sendAll writes the payloads that next gives until that is nil, in as few packets as it can. It asks for each only when it
-// is its turn to write, so a stalled socket holds one. It stops for a stopped operation, whose id may be in new use.
-func (c *conn) sendAll(ctx context.Context, messageType string, id []byte, next func() ([]byte, error)) error {
+// sendAll writes the payloads that produce makes, in as few packets as it can. produce runs only when it is its turn
+// to write, so a stalled socket holds one page at a time. A stopped operation sends nothing: its id may be in new use.
+func (c *conn) sendAll(ctx context.Context, messageType string, id []byte, produce func(send func([]byte)) error) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	c.wire.hold()
@@ -56,14 +56,11 @@ func (c *conn) sendAll(ctx context.Context, messageType string, id []byte, next 
 			_ = c.raw.Close()
 		}
 	}()
-	for ctx.Err() == nil {
-		payload, err := next()
-		if payload == nil {
-			return err
+	return produce(func(payload []byte) {
+		if ctx.Err() == nil {
+			c.write(messageType, id, payload)
 		}
-		c.write(messageType, id, payload)
-	}
-	return nil
+	})
 }
 
 func (c *conn) write(messageType string, id, payload []byte) {

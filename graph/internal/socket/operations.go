@@ -92,16 +92,19 @@ func (s *session) admit(received message) (request operation.Request, ok bool) {
 
 func (s *session) respond(ctx context.Context, id []byte, op *operation.Operation) error {
 	text, err := json.Marshal(op.Run(ctx))
-	return s.conn.sendAll(ctx, s.protocol.next, id, func() (once []byte, _ error) {
-		once, text = text, nil
-		return once, err
+	if err != nil {
+		return err
+	}
+	return s.conn.sendAll(ctx, s.protocol.next, id, func(send func([]byte)) error {
+		send(text)
+		return nil
 	})
 }
 
 func (s *session) stream(ctx context.Context, id []byte, subscription *operation.Subscription) (err error) {
 	for err == nil {
 		if err = subscription.Wait(ctx); err == nil {
-			err = s.conn.sendAll(ctx, s.protocol.next, id, subscription.Take)
+			err = s.conn.sendAll(ctx, s.protocol.next, id, func(send func([]byte)) error { return subscription.Deliver(ctx, send) })
 		}
 	}
 	return err

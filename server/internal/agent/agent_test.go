@@ -13,6 +13,7 @@ func TestBrowsersAndAppsArePeople(t *testing.T) {
 		"Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Mobile/15E148 Instagram 350.0",
 		"Mozilla/5.0 (Linux; Android 13; CUBOT KingKong) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0 Mobile Safari/537.36",
 		"Mozilla/5.0 (compatible; MSIE 10.0; Windows NT 6.2; Trident/6.0)",
+		"com.netflix.ios/17.0 CFNetwork/1498.700.2 Darwin/23.6.0",
 		"Dalvik/2.1.0 (Linux; U; Android 14; Pixel 8 Build/AP1A)",
 		"Notes/4.9 CFNetwork/1498.700.2 Darwin/23.6.0",
 		"Lynx/2.9.0 libwww-FM/2.14 SSL-MM/1.4.1 GNUTLS/3.7.9",

@@ -3,8 +3,13 @@
 package connections
 
 import (
+	"cmp"
+	"maps"
 	"net"
+	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +20,8 @@ const sweepInterval = 250 * time.Millisecond
 type Listener struct {
 	*net.TCPListener
 	slots chan struct{}
+	// sweeps serves as a cheap clock.
+	sweeps atomic.Uint64
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
@@ -31,9 +38,7 @@ func Limit(listener *net.TCPListener, limit int) *Listener {
 
 // Accept waits for a free slot, and then for a client.
 func (l *Listener) Accept() (net.Conn, error) {
-	select {
-	case l.slots <- struct{}{}:
-	case <-l.closed:
+	if !l.takeSlot() {
 		return nil, net.ErrClosed
 	}
 	tcp, err := l.AcceptTCP()
@@ -52,6 +57,48 @@ func (l *Listener) Accept() (net.Conn, error) {
 	return c, nil
 }
 
+func (l *Listener) takeSlot() bool {
+	for {
+		if len(l.slots) == cap(l.slots) {
+			l.dismissIdle()
+		}
+		select {
+		case l.slots <- struct{}{}:
+			return true
+		case <-l.closed:
+			return false
+		case <-time.After(sweepInterval):
+		}
+	}
+}
+
+// dismissIdle ends the connections that have waited longest for another request, as browsers' do, to make room for new visitors.
+func (l *Listener) dismissIdle() {
+	idle := map[*conn]uint64{}
+	l.mu.Lock()
+	for c := range l.open {
+		if since := c.idleSince.Load(); since != 0 {
+			idle[c] = since
+		}
+	}
+	l.mu.Unlock()
+	oldestFirst := slices.SortedFunc(maps.Keys(idle), func(a, b *conn) int { return cmp.Compare(idle[a], idle[b]) })
+	for _, c := range oldestFirst[:min(len(idle), 1+cap(l.slots)/16)] {
+		if c.idleSince.Load() != 0 {
+			_ = c.CloseRead() // net/http then reads the end, and closes it.
+		}
+	}
+}
+
+// NoteState is for http.Server's ConnState.
+func (l *Listener) NoteState(accepted net.Conn, state http.ConnState) {
+	if c, isOurs := accepted.(*conn); isOurs && state == http.StateIdle {
+		c.idleSince.Store(1 + l.sweeps.Load())
+	} else if isOurs {
+		c.idleSince.Store(0)
+	}
+}
+
 // Close stops accepting.
 func (l *Listener) Close() error {
 	l.closeOnce.Do(func() { close(l.closed) })
@@ -62,6 +109,7 @@ func (l *Listener) sweep() {
 	for isSweeping := true; isSweeping; {
 		time.Sleep(sweepInterval)
 		now := time.Now()
+		l.sweeps.Add(1)
 		l.mu.Lock()
 		for c := range l.open {
 			c.read.strikeIfDue(now)
@@ -77,6 +125,8 @@ type conn struct {
 	*net.TCPConn
 	listener    *Listener
 	read, write deadline
+	// idleSince is 0 while the connection is in use.
+	idleSince atomic.Uint64
 }
 
 func (c *conn) SetReadDeadline(t time.Time) error  { return c.read.set(t) }
@@ -97,38 +147,4 @@ func (c *conn) Close() error {
 	}
 	c.listener.mu.Unlock()
 	return c.TCPConn.Close()
-}
-
-// longAgo is later than the time with which net/http interrupts a read, and earlier than any real deadline.
-var longAgo = time.Unix(1<<20, 0)
-
-// deadline reaches the connection only once it has passed.
-type deadline struct {
-	apply func(time.Time) error
-
-	mu        sync.Mutex
-	at        time.Time
-	isApplied bool
-}
-
-func (d *deadline) set(at time.Time) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	wasApplied := d.isApplied
-	d.at, d.isApplied = at, !at.IsZero() && at.Before(longAgo)
-	switch {
-	case d.isApplied:
-		return d.apply(at)
-	case wasApplied:
-		return d.apply(time.Time{})
-	}
-	return nil
-}
-
-func (d *deadline) strikeIfDue(now time.Time) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !d.isApplied && !d.at.IsZero() && d.at.Before(now) {
-		d.isApplied = d.apply(d.at) == nil
-	}
 }

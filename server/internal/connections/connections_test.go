@@ -3,6 +3,7 @@ package connections
 import (
 	"errors"
 	"net"
+	"net/http"
 	"os"
 	"testing"
 	"time"
@@ -47,6 +48,21 @@ func TestAClientPastTheLimitWaitsForASlot(t *testing.T) {
 	time.AfterFunc(sweepInterval, func() { listener.Close() })
 	if _, err := listener.Accept(); !errors.Is(err, net.ErrClosed) {
 		t.Errorf("the third client got %v", err)
+	}
+}
+
+func TestIdleConnectionsMakeRoomForNewVisitors(t *testing.T) {
+	listener, dial := listen(t, 4)
+	server := &http.Server{Handler: http.NotFoundHandler(), ConnState: listener.NoteState}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+	for range 10 {
+		client := dial()
+		_ = client.SetDeadline(time.Now().Add(time.Minute))
+		_, writeErr := client.Write([]byte("GET / HTTP/1.1\r\nHost: a\r\n\r\n"))
+		if _, err := client.Read(make([]byte, 1)); err != nil || writeErr != nil {
+			t.Fatal(err, writeErr)
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxHostBytes = 253
-	maxMemoSize  = 4096
+	maxMemoSize  = 16_384
 )
 
 // enricher turns a raw record into what the database keeps, which is never the address or a whole header.

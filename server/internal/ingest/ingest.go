@@ -3,6 +3,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -57,11 +58,16 @@ func (in *Ingester) Run(ctx context.Context) {
 			lastError = err.Error()
 			in.log.Warn("clicks wait in the journal until they can be stored", "error", err)
 		}
+		appended := in.journal.Appended()
+		if err != nil && !errors.Is(err, feed.ErrAway) {
+			// Otherwise every click would have a whole batch read again.
+			appended = nil
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-		case <-in.journal.Appended():
+		case <-appended:
 			in.gather()
 		}
 	}
@@ -70,12 +76,15 @@ func (in *Ingester) Run(ctx context.Context) {
 // Drain stores all that the journal now holds. A segment that fails holds up no other.
 func (in *Ingester) Drain(ctx context.Context) (err error) {
 	for _, segment := range in.journal.Segments() {
-		if failure := in.drainSegment(ctx, segment); failure != nil {
-			delete(in.ingested, segment.ID)
-			if err = failure; errors.Is(err, feed.ErrAway) || store.IsOutage(err) {
-				break
-			}
+		failure := in.drainSegment(ctx, segment)
+		if errors.Is(failure, store.ErrSegmentMoved) {
+			// A commit whose answer was lost has landed since.
+			failure = in.drainSegment(ctx, segment)
 		}
+		if errors.Is(failure, feed.ErrAway) || store.IsOutage(failure) {
+			return failure
+		}
+		err = cmp.Or(err, failure)
 	}
 	return err
 }
@@ -86,6 +95,7 @@ func (in *Ingester) drainSegment(ctx context.Context, segment journal.Segment) e
 			break
 		}
 		if err := in.monitor.Guard(ctx, batchTimeout, func(ctx context.Context) error { return in.ingestBatch(ctx, segment) }); err != nil {
+			delete(in.ingested, segment.ID)
 			return err
 		}
 	}

@@ -114,8 +114,10 @@ func (j *Journal) write(record *Record) error {
 	j.bytes += j.active.file.reserved - j.active.diskBytes
 	j.active.diskBytes = j.active.file.reserved
 	if err != nil {
-		j.failedAt = time.Now()
-		j.seal()
+		// Sealing lets it be removed, which makes room. An empty one would only be replaced by another.
+		if j.active.size > 0 {
+			j.seal()
+		}
 		return err
 	}
 	j.active.size += int64(len(j.frame))

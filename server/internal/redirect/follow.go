@@ -55,7 +55,10 @@ func (c *Cache) applyChanges(ctx context.Context, after int64) (reached int64, e
 	if err != nil {
 		return after, err
 	}
-	c.evict(keys)
+	if wereCached := c.evict(keys); !c.known.hasRoom() {
+		// Links that nobody has asked for must not push out those in use.
+		keys = wereCached
+	}
 	// Loading them now keeps new and edited links working through an outage.
 	return reached, c.preload(ctx, keys)
 }

@@ -14,6 +14,8 @@ import (
 
 const (
 	pollInterval = 100 * time.Millisecond
+	// leastPollGap keeps a busy ingester from asking for a poll after each small batch.
+	leastPollGap = 25 * time.Millisecond
 	// pollTimeout is how long a silent database takes to be called away.
 	pollTimeout = 3 * time.Second
 )
@@ -72,6 +74,7 @@ func (m *Monitor) Run(ctx context.Context) {
 		case <-m.wake:
 		}
 		m.poll(ctx)
+		time.Sleep(leastPollGap)
 	}
 }
 

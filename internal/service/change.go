@@ -77,7 +77,7 @@ func (s *Service) changeLink(ctx context.Context, caller Caller, c change) (*Out
 }
 
 func (c change) apply(ctx context.Context, writer *store.LinkWriter, caller Caller) (link *store.Link, replayed bool, err error) {
-	first, replayed := writer.BoundKeys[c.key.Key]
+	first, replayed := writer.BoundKey(c.key.Key)
 	if fault := checkReplay(first, c.key); replayed && fault != nil {
 		return nil, false, fault
 	}

@@ -43,6 +43,8 @@ func needsOf(drafts []*draft) (needs store.Needs) {
 		}
 		needs.TagKeys = append(needs.TagKeys, tagKeys(d.tags)...)
 	}
+	slices.Sort(needs.TagKeys)
+	needs.TagKeys = slices.Compact(needs.TagKeys)
 	return needs
 }
 
@@ -87,17 +89,18 @@ func (c *creation) run(ctx context.Context, drafts []*draft) error {
 
 // replayBoundKeys settles the drafts whose keys earlier calls used, and returns the others.
 func (c *creation) replayBoundKeys(ctx context.Context, drafts []*draft) ([]*draft, error) {
-	bound := c.writer.BoundKeys
 	var linkIDs []int64
-	for _, key := range bound {
-		linkIDs = append(linkIDs, key.LinkID)
+	for _, d := range drafts {
+		if first, isBound := c.writer.BoundKey(d.key.Key); isBound {
+			linkIDs = append(linkIDs, first.LinkID)
+		}
 	}
 	links, err := c.writer.LinksByID(ctx, linkIDs)
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(drafts), func(d *draft) bool {
-		first, isBound := bound[d.key.Key]
+		first, isBound := c.writer.BoundKey(d.key.Key)
 		if isBound {
 			c.replay(d, first, links[first.LinkID])
 		}

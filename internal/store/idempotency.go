@@ -11,19 +11,29 @@ type IdempotencyKey struct {
 	Fingerprint []byte
 	LinkID      int64
 
+	// IsFree is true of the key that made a link while that link is in the trash.
+	// Its row stays, so that a restore binds it again if nothing took it meanwhile.
+	IsFree   bool
 	isCreate bool
 }
 
-// boundKeysSQL leaves out the key that made a link while that link is in the trash.
-// Its row stays, so that a restore binds it again if nothing took it meanwhile.
-const boundKeysSQL = `
-	SELECT key, fingerprint, link_id FROM idempotency_keys k WHERE workspace_id = $1 AND key = ANY($2)
-	AND (expires_at IS NOT NULL OR (SELECT deleted_at IS NULL FROM links WHERE id = k.link_id))`
+const storedKeysSQL = `
+	SELECT key, fingerprint, link_id, expires_at IS NULL AND NOT EXISTS (SELECT FROM links WHERE id = k.link_id AND deleted_at IS NULL OFFSET 0) AS is_free
+	FROM idempotency_keys k WHERE workspace_id = $1 AND key = ANY($2)`
+
+// BoundKey returns the record of one of the needed idempotency keys, if that key is in use.
+func (w *LinkWriter) BoundKey(key string) (first IdempotencyKey, isBound bool) {
+	first, isStored := w.storedKeys[key]
+	return first, isStored && !first.IsFree
+}
 
 // BindKey records that a key did a change of this kind.
 func (w *LinkWriter) BindKey(key IdempotencyKey, kind ChangeKind) {
 	key.isCreate = kind == Created
 	w.keys = append(w.keys, key)
+	if w.storedKeys[key.Key].IsFree {
+		w.writes.Queue(`DELETE FROM idempotency_keys WHERE workspace_id = $1 AND key = $2`, w.workspaceID, key.Key)
+	}
 }
 
 func (w *LinkWriter) queueKeys() {
@@ -33,9 +43,7 @@ func (w *LinkWriter) queueKeys() {
 	w.writes.Queue(`
 		INSERT INTO idempotency_keys (workspace_id, key, fingerprint, link_id, expires_at)
 		SELECT $1::bigint, key, fingerprint, link_id, CASE WHEN NOT is_create THEN $2::timestamptz END
-		FROM unnest($3::text[], $4::bytea[], $5::bigint[], $6::boolean[]) AS bound (key, fingerprint, link_id, is_create)
-		ON CONFLICT (workspace_id, key) DO UPDATE
-		SET link_id = EXCLUDED.link_id, expires_at = EXCLUDED.expires_at, fingerprint = EXCLUDED.fingerprint`,
+		FROM unnest($3::text[], $4::bytea[], $5::bigint[], $6::boolean[]) AS bound (key, fingerprint, link_id, is_create)`,
 		w.workspaceID, w.now.Add(changeKeyLifetime),
 		column(w.keys, func(k IdempotencyKey) string { return k.Key }),
 		column(w.keys, func(k IdempotencyKey) []byte { return k.Fingerprint }),

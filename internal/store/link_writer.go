@@ -40,11 +40,10 @@ type LinkWriter struct {
 	*logWriter
 	workspaceID int64
 
-	// BoundKeys holds those of the needed idempotency keys that are in use.
-	BoundKeys map[string]IdempotencyKey
 	// NeededTargets has an entry, perhaps empty, for each needed code.
 	NeededTargets map[CodeKey][]Target
 	tags          map[string]Tag
+	storedKeys    map[string]IdempotencyKey
 
 	added   []*Link
 	changes []linkChange
@@ -59,7 +58,7 @@ func (s *Store) WriteLinks(ctx context.Context, workspaceID int64, needs Needs, 
 	var targets []Target
 	queueReads := func(reads *statements) {
 		if len(needs.IdempotencyKeys) > 0 {
-			collect(reads.Queue(boundKeysSQL, workspaceID, needs.IdempotencyKeys), &keys)
+			collect(reads.Queue(storedKeysSQL, workspaceID, needs.IdempotencyKeys), &keys)
 		}
 		if len(needs.TagKeys) > 0 {
 			collect(reads.Queue(`SELECT id, name, caseless_key FROM tags WHERE workspace_id = $1 AND caseless_key = ANY($2)`, workspaceID, needs.TagKeys), &tags)
@@ -69,8 +68,8 @@ func (s *Store) WriteLinks(ctx context.Context, workspaceID int64, needs Needs, 
 	return s.writeLog(ctx, LinkLog, queueReads, func(log *logWriter) error {
 		w := &LinkWriter{
 			logWriter: log, workspaceID: workspaceID, NeededTargets: groupTargets(needs.Codes, targets),
-			BoundKeys: index(keys, func(key IdempotencyKey) string { return key.Key }),
-			tags:      index(tags, func(tag Tag) string { return tag.CaselessKey }),
+			storedKeys: index(keys, func(key IdempotencyKey) string { return key.Key }),
+			tags:       index(tags, func(tag Tag) string { return tag.CaselessKey }),
 		}
 		if err := work(w); err != nil {
 			return err

@@ -164,6 +164,6 @@ func (b *codeBook) canIssue(code string) bool {
 
 // put adds a link to the view.
 func (b *codeBook) put(target store.Target) {
-	key := store.CodeKey{DomainID: target.DomainID, FoldedCode: target.FoldedCode}
+	key := target.CodeKey()
 	b.targets[key] = append(b.targets[key], target)
 }

@@ -10,9 +10,7 @@ import (
 
 // Link is a row of links, with its tags' names and its click count.
 type Link struct {
-	bun.BaseModel `bun:"table:links,alias:l"`
-
-	ID             int64 `bun:",pk"`
+	ID             int64
 	WorkspaceID    int64
 	DomainID       int64
 	CreatedAt      time.Time

@@ -24,6 +24,9 @@ type Target struct {
 // Spelling makes a Target a shortcode.Candidate.
 func (t Target) Spelling() (code string, custom bool) { return t.Code, t.IsCustom }
 
+// CodeKey is the key under which the target is looked up.
+func (t Target) CodeKey() CodeKey { return CodeKey{t.DomainID, t.FoldedCode} }
+
 // Targets reads every link under each key, trashed ones too.
 func (s *Store) Targets(ctx context.Context, keys []CodeKey) (map[CodeKey][]Target, error) {
 	conn, err := s.db.Conn(ctx)
@@ -70,7 +73,7 @@ func groupTargets(keys []CodeKey, rows []Target) map[CodeKey][]Target {
 		byKey[key] = nil
 	}
 	for _, row := range rows {
-		key := CodeKey{row.DomainID, row.FoldedCode}
+		key := row.CodeKey()
 		byKey[key] = append(byKey[key], row)
 	}
 	return byKey

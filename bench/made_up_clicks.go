@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/store"
 )
@@ -58,29 +58,29 @@ func (m *clickMaker) nextBatch(size int) *store.ClickBatch {
 	return batch
 }
 
-func (m *clickMaker) nextClick() rollup.Click {
+func (m *clickMaker) nextClick() clickdata.Click {
 	link := int(m.links.Uint64())
 	place := placeNumbered(int(m.cities.Uint64()))
 	at := firstClickAt.Add(m.gap * time.Duration(m.made))
 
-	click := rollup.Click{
+	click := clickdata.Click{
 		UnixMicro:     at.UnixMicro(),
 		WorkspaceID:   store.DefaultWorkspace,
 		LinkID:        m.linkIDs[link],
 		SegmentOffset: int32(m.made),
 		IsBot:         m.random.IntN(10) == 0,
-		Traits: rollup.Traits{
-			rollup.Country: place.Country,
-			rollup.City:    place.City,
-			rollup.Device:  m.pick("mobile", "mobile", "mobile", "desktop", "desktop", "tablet"),
-			rollup.Browser: m.pick(
+		Traits: clickdata.Traits{
+			clickdata.Country: place.Country,
+			clickdata.City:    place.City,
+			clickdata.Device:  m.pick("mobile", "mobile", "mobile", "desktop", "desktop", "tablet"),
+			clickdata.Browser: m.pick(
 				"Chrome", "Chrome", "Safari", "Safari", "Firefox", "Edge", "Samsung Internet", "Instagram"),
-			rollup.OS:          m.pick("Android", "iOS", "Windows", "macOS", "Linux"),
-			rollup.Language:    m.pick("en", "en", "es", "de", "fr", "pt", "ja", "hi"),
-			rollup.Referrer:    m.pick("", fmt.Sprintf("site-%d.example", m.referrers.Uint64())),
-			rollup.UTMSource:   words[link%len(words)],
-			rollup.UTMMedium:   m.pick("", "email", "social"),
-			rollup.UTMCampaign: words[link/250],
+			clickdata.OS:          m.pick("Android", "iOS", "Windows", "macOS", "Linux"),
+			clickdata.Language:    m.pick("en", "en", "es", "de", "fr", "pt", "ja", "hi"),
+			clickdata.Referrer:    m.pick("", fmt.Sprintf("site-%d.example", m.referrers.Uint64())),
+			clickdata.UTMSource:   words[link%len(words)],
+			clickdata.UTMMedium:   m.pick("", "email", "social"),
+			clickdata.UTMCampaign: words[link/250],
 		},
 	}
 	m.made++

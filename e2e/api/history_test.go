@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/apitest"
@@ -59,23 +59,23 @@ func batchOf(t *testing.T, facts []fact) *store.ClickBatch {
 	for i, f := range facts {
 		linkID, err := strconv.ParseInt(f.link.id, 10, 64)
 		check(t, err)
-		batch.Clicks = append(batch.Clicks, rollup.Click{
+		batch.Clicks = append(batch.Clicks, clickdata.Click{
 			UnixMicro:     f.at.UnixMicro(),
 			WorkspaceID:   f.link.workspace,
 			LinkID:        linkID,
 			SegmentOffset: int32(i),
 			IsBot:         f.isBot,
-			Traits: rollup.Traits{
-				rollup.Country:     f.values["COUNTRY"],
-				rollup.City:        f.values["CITY"],
-				rollup.Referrer:    f.values["REFERRER"],
-				rollup.Device:      f.values["DEVICE"],
-				rollup.Browser:     f.values["BROWSER"],
-				rollup.OS:          f.values["OS"],
-				rollup.Language:    f.values["LANGUAGE"],
-				rollup.UTMSource:   f.values["UTM_SOURCE"],
-				rollup.UTMMedium:   f.values["UTM_MEDIUM"],
-				rollup.UTMCampaign: f.values["UTM_CAMPAIGN"],
+			Traits: clickdata.Traits{
+				clickdata.Country:     f.values["COUNTRY"],
+				clickdata.City:        f.values["CITY"],
+				clickdata.Referrer:    f.values["REFERRER"],
+				clickdata.Device:      f.values["DEVICE"],
+				clickdata.Browser:     f.values["BROWSER"],
+				clickdata.OS:          f.values["OS"],
+				clickdata.Language:    f.values["LANGUAGE"],
+				clickdata.UTMSource:   f.values["UTM_SOURCE"],
+				clickdata.UTMMedium:   f.values["UTM_MEDIUM"],
+				clickdata.UTMCampaign: f.values["UTM_CAMPAIGN"],
 			},
 		})
 		batch.Visitors = append(

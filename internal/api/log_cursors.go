@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/waypost/waypost/internal/api/cursor"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -119,7 +119,7 @@ func readClickMark(ctx context.Context, snapshot *store.Snapshot, position int64
 }
 
 // ClickMark returns the mark that a click's cursor carries. It comes from the click's time.
-func ClickMark(click *rollup.Click) cursor.Mark {
+func ClickMark(click *clickdata.Click) cursor.Mark {
 	return cursor.MarkOf(click.UnixMicro)
 }
 

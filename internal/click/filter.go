@@ -7,7 +7,7 @@ import (
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/link/tag"
 	"github.com/waypost/waypost/internal/store"
@@ -18,30 +18,30 @@ import (
 const MaxValueLength = 253
 
 // facets gives the facet by which each of the API's dimensions is stored.
-var facets = map[models.Dimension]rollup.Facet{
-	models.ByLink:        rollup.Link,
-	models.ByCountry:     rollup.Country,
-	models.ByCity:        rollup.City,
-	models.ByReferrer:    rollup.Referrer,
-	models.ByDevice:      rollup.Device,
-	models.ByBrowser:     rollup.Browser,
-	models.ByOS:          rollup.OS,
-	models.ByLanguage:    rollup.Language,
-	models.ByUTMSource:   rollup.UTMSource,
-	models.ByUTMMedium:   rollup.UTMMedium,
-	models.ByUTMCampaign: rollup.UTMCampaign,
-	models.ByRule:        rollup.Rule,
-	models.ByVariant:     rollup.Variant,
-	models.ByChannel:     rollup.Channel,
+var facets = map[models.Dimension]clickdata.Facet{
+	models.ByLink:        clickdata.Link,
+	models.ByCountry:     clickdata.Country,
+	models.ByCity:        clickdata.City,
+	models.ByReferrer:    clickdata.Referrer,
+	models.ByDevice:      clickdata.Device,
+	models.ByBrowser:     clickdata.Browser,
+	models.ByOS:          clickdata.OS,
+	models.ByLanguage:    clickdata.Language,
+	models.ByUTMSource:   clickdata.UTMSource,
+	models.ByUTMMedium:   clickdata.UTMMedium,
+	models.ByUTMCampaign: clickdata.UTMCampaign,
+	models.ByRule:        clickdata.Rule,
+	models.ByVariant:     clickdata.Variant,
+	models.ByChannel:     clickdata.Channel,
 }
 
 // TraitNames has the name of each trait in a file, such as "utm_source".
 var TraitNames = traitNames()
 
-func traitNames() [rollup.TraitCount]string {
-	var names [rollup.TraitCount]string
+func traitNames() [clickdata.TraitCount]string {
+	var names [clickdata.TraitCount]string
 	for dimension, facet := range facets {
-		if facet < rollup.TraitCount {
+		if facet < clickdata.TraitCount {
 			names[facet] = strings.ToLower(string(dimension))
 		}
 	}
@@ -50,11 +50,11 @@ func traitNames() [rollup.TraitCount]string {
 
 // AsStored puts a value into the letter case in which its facet is stored, if the facet has one.
 // Such a value therefore matches in any case.
-func AsStored(facet rollup.Facet, value string) string {
+func AsStored(facet clickdata.Facet, value string) string {
 	switch facet {
-	case rollup.Country:
+	case clickdata.Country:
 		return strings.ToUpper(value)
-	case rollup.Referrer, rollup.Device, rollup.Language, rollup.Channel:
+	case clickdata.Referrer, clickdata.Device, clickdata.Language, clickdata.Channel:
 		return strings.ToLower(value)
 	default:
 		return value
@@ -89,7 +89,7 @@ func CheckFilter(caller access.Caller, given models.ClickFilter) (store.ClickFil
 		if invalid != nil {
 			return none, invalid
 		}
-		if facet == rollup.Link {
+		if facet == clickdata.Link {
 			filter.LinkIDs = commonLinkIDs(filter.LinkIDs, api.ParseIDs(values))
 		} else {
 			filter.Traits = append(filter.Traits, store.TraitFilter{Trait: facet, Values: values})
@@ -115,7 +115,7 @@ func CheckDimensionFilter(part *models.DimensionFilter) *models.Error {
 }
 
 // parseDimensionFilter returns the facet of one part of a filter, and its values as they are stored.
-func parseDimensionFilter(part *models.DimensionFilter) (rollup.Facet, []string, *models.Error) {
+func parseDimensionFilter(part *models.DimensionFilter) (clickdata.Facet, []string, *models.Error) {
 	facet, invalid := parseDimension("dimension", part.Dimension)
 	if invalid != nil {
 		return 0, nil, invalid
@@ -135,7 +135,7 @@ func parseDimensionFilter(part *models.DimensionFilter) (rollup.Facet, []string,
 	return facet, values, nil
 }
 
-func parseDimension(field string, dimension models.Dimension) (rollup.Facet, *models.Error) {
+func parseDimension(field string, dimension models.Dimension) (clickdata.Facet, *models.Error) {
 	facet, ok := facets[dimension]
 	if !ok {
 		return 0, api.Invalidf(field, "must name a Dimension in capitals, such as COUNTRY")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/servicetest"
 	"github.com/waypost/waypost/models"
@@ -16,7 +16,7 @@ func dimension(by models.Dimension, values ...*string) []*models.DimensionFilter
 	return []*models.DimensionFilter{{Dimension: by, Values: values}}
 }
 
-func trait(facet rollup.Facet, values ...string) []store.TraitFilter {
+func trait(facet clickdata.Facet, values ...string) []store.TraitFilter {
 	return []store.TraitFilter{{Trait: facet, Values: values}}
 }
 
@@ -44,19 +44,19 @@ func TestAFilterIsTurnedIntoTheValuesThatAreStored(t *testing.T) {
 		},
 		"a country matches in any case, and null is the unknown one": {
 			given:      models.ClickFilter{Dimensions: dimension(models.ByCountry, new("de"), nil)},
-			wantTraits: trait(rollup.Country, "DE", ""),
+			wantTraits: trait(clickdata.Country, "DE", ""),
 		},
 		"a referrer matches in any case": {
 			given:      models.ClickFilter{Dimensions: dimension(models.ByReferrer, new("News.Example"))},
-			wantTraits: trait(rollup.Referrer, "news.example"),
+			wantTraits: trait(clickdata.Referrer, "news.example"),
 		},
 		"a campaign keeps its case": {
 			given:      models.ClickFilter{Dimensions: dimension(models.ByUTMCampaign, new("Spring"))},
-			wantTraits: trait(rollup.UTMCampaign, "Spring"),
+			wantTraits: trait(clickdata.UTMCampaign, "Spring"),
 		},
 		"the channel link is the one that is not stored": {
 			given:      models.ClickFilter{Dimensions: dimension(models.ByChannel, new("QR"), new("link"))},
-			wantTraits: trait(rollup.Channel, "qr", ""),
+			wantTraits: trait(clickdata.Channel, "qr", ""),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/api/cursor"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
@@ -39,13 +39,13 @@ type listQuery struct {
 	size   int
 	after  *string
 	filter store.ClickFilter
-	times  rollup.Range
+	times  clickdata.Range
 	order  models.ClickOrder
 }
 
 // storedPage is a page of the click log as one snapshot has it.
 type storedPage struct {
-	clicks     []*rollup.Click
+	clicks     []*clickdata.Click
 	hasNext    bool
 	epoch      int64
 	liveCursor string
@@ -112,7 +112,7 @@ func checkListInput(caller access.Caller, input ListClicksInput) (listQuery, *mo
 		size:   size,
 		after:  input.After,
 		filter: filter,
-		times:  rollup.NewRange(input.From, input.To),
+		times:  clickdata.NewRange(input.From, input.To),
 		order:  input.Order,
 	}, nil
 }
@@ -175,7 +175,7 @@ func clicksBefore(
 	query listQuery,
 	position int64,
 	limit int,
-) ([]*rollup.Click, error) {
+) ([]*clickdata.Click, error) {
 	if query.order == models.OrderRecorded {
 		return snapshot.ClicksBefore(ctx, query.filter, query.times, position, limit)
 	}

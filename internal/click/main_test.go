@@ -9,7 +9,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/account"
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/link/destination"
@@ -90,7 +90,7 @@ type visit struct {
 	link   int64
 	at     *time.Time
 	isBot  bool
-	traits rollup.Traits
+	traits clickdata.Traits
 }
 
 // ingest appends clicks to the log, in the given order.
@@ -102,7 +102,7 @@ func (f *fixture) ingest(visits ...visit) {
 		Visitors:  make([]visitor.Visitor, len(visits)),
 	}
 	for i, v := range visits {
-		batch.Clicks = append(batch.Clicks, rollup.Click{
+		batch.Clicks = append(batch.Clicks, clickdata.Click{
 			UnixMicro:     v.at.UnixMicro(),
 			WorkspaceID:   store.DefaultWorkspace,
 			LinkID:        v.link,

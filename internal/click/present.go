@@ -5,18 +5,18 @@ import (
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/api/cursor"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
 // ClickID returns a click's public id.
-func (s *Service) ClickID(click *rollup.Click) string {
+func (s *Service) ClickID(click *clickdata.Click) string {
 	return s.db.Sealer.ClickID(click.Position, click.SegmentID, click.SegmentOffset)
 }
 
 // Present returns a click as the API shows it. The result points into click, which must not change afterwards.
-func (s *Service) Present(click *rollup.Click, link *models.Link) *models.Click {
-	trait := func(facet rollup.Facet) *string {
+func (s *Service) Present(click *clickdata.Click, link *models.Link) *models.Click {
+	trait := func(facet clickdata.Facet) *string {
 		if click.Traits[facet] == "" {
 			return nil
 		}
@@ -27,34 +27,34 @@ func (s *Service) Present(click *rollup.Click, link *models.Link) *models.Click 
 		At:          click.At(),
 		Link:        link,
 		IsBot:       click.IsBot,
-		Referrer:    trait(rollup.Referrer),
-		Country:     trait(rollup.Country),
-		City:        trait(rollup.City),
-		Device:      trait(rollup.Device),
-		Browser:     trait(rollup.Browser),
-		OS:          trait(rollup.OS),
-		Language:    trait(rollup.Language),
-		UTMSource:   trait(rollup.UTMSource),
-		UTMMedium:   trait(rollup.UTMMedium),
-		UTMCampaign: trait(rollup.UTMCampaign),
-		Rule:        trait(rollup.Rule),
-		Variant:     trait(rollup.Variant),
-		IsScan:      click.Traits[rollup.Channel] == models.ChannelQR,
+		Referrer:    trait(clickdata.Referrer),
+		Country:     trait(clickdata.Country),
+		City:        trait(clickdata.City),
+		Device:      trait(clickdata.Device),
+		Browser:     trait(clickdata.Browser),
+		OS:          trait(clickdata.OS),
+		Language:    trait(clickdata.Language),
+		UTMSource:   trait(clickdata.UTMSource),
+		UTMMedium:   trait(clickdata.UTMMedium),
+		UTMCampaign: trait(clickdata.UTMCampaign),
+		Rule:        trait(clickdata.Rule),
+		Variant:     trait(clickdata.Variant),
+		IsScan:      click.Traits[clickdata.Channel] == models.ChannelQR,
 	}
 }
 
 // clickEdge returns a click with its cursor in an epoch of the log.
-func (s *Service) clickEdge(click *rollup.Click, link *models.Link, epoch int64) *models.ClickEdge {
+func (s *Service) clickEdge(click *clickdata.Click, link *models.Link, epoch int64) *models.ClickEdge {
 	return &models.ClickEdge{Cursor: s.clickCursor(click, epoch), Node: s.Present(click, link)}
 }
 
-func (s *Service) clickCursor(click *rollup.Click, epoch int64) string {
+func (s *Service) clickCursor(click *clickdata.Click, epoch int64) string {
 	place := cursor.Place{Epoch: epoch, Position: click.Position, Mark: api.ClickMark(click)}
 	return s.db.Sealer.Encode(cursor.ClickLog, place)
 }
 
 // edgeBytes is roughly the memory of a click's edge, without its link.
-func edgeBytes(click *rollup.Click) int {
+func edgeBytes(click *clickdata.Click) int {
 	const withoutTraits = 500
 	size := withoutTraits
 	for _, value := range &click.Traits {
@@ -64,7 +64,7 @@ func edgeBytes(click *rollup.Click) int {
 }
 
 // LinkIDsOf lists the ids of the clicks' links, in order and each once.
-func LinkIDsOf(clicks []*rollup.Click) []int64 {
+func LinkIDsOf(clicks []*clickdata.Click) []int64 {
 	ids := make([]int64, len(clicks))
 	for i, click := range clicks {
 		ids[i] = click.LinkID

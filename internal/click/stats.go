@@ -8,7 +8,7 @@ import (
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -50,7 +50,7 @@ type Stats struct {
 	// Bytes is roughly the memory that the Stats hold.
 	Bytes int
 
-	report *rollup.Report
+	report *clickdata.Report
 	// links has those of the breakdown by link.
 	links  map[int64]*models.Link
 	readAt time.Time
@@ -126,7 +126,7 @@ func (s *Service) readStats(
 	stats.fitToRetention(snapshot.KeptFrom, isDrillDown(filter))
 
 	question := newQuestion(input, !filter.OnlyPeople)
-	report, err := snapshot.Report(ctx, filter, rollup.NewRange(stats.From, stats.To), question)
+	report, err := snapshot.Report(ctx, filter, clickdata.NewRange(stats.From, stats.To), question)
 	if err != nil {
 		return nil, err
 	}
@@ -147,8 +147,8 @@ func (s *Service) readStats(
 
 // newQuestion says what a report must hold for an input.
 // It passes over a dimension or a number of rows that is not valid, since Breakdown refuses those.
-func newQuestion(input StatsInput, withBots bool) rollup.Question {
-	question := rollup.Question{WithBots: withBots}
+func newQuestion(input StatsInput, withBots bool) clickdata.Question {
+	question := clickdata.Question{WithBots: withBots}
 	for dimension, rows := range input.Breakdowns {
 		if facet, ok := facets[dimension]; ok {
 			question.Top[facet] = min(max(rows, 0), models.MaxPageSize)
@@ -156,15 +156,15 @@ func newQuestion(input StatsInput, withBots bool) rollup.Question {
 	}
 
 	// Scans are always counted, and are one of the channel's two values.
-	question.Top[rollup.Channel] = 2
+	question.Top[clickdata.Channel] = 2
 	if input.WithSeries {
-		question.Top[rollup.Quarter] = 1
+		question.Top[clickdata.Quarter] = 1
 	}
 	return question
 }
 
-func countScans(report *rollup.Report) int64 {
-	for _, slice := range report.Top[rollup.Channel] {
+func countScans(report *clickdata.Report) int64 {
+	for _, slice := range report.Top[clickdata.Channel] {
 		if slice.Value == models.ChannelQR {
 			return slice.Clicks
 		}
@@ -172,11 +172,11 @@ func countScans(report *rollup.Report) int64 {
 	return 0
 }
 
-func topLinkIDs(report *rollup.Report) []int64 {
+func topLinkIDs(report *clickdata.Report) []int64 {
 	var ids []int64
-	for _, slice := range report.Top[rollup.Link] {
+	for _, slice := range report.Top[clickdata.Link] {
 		if slice.Value != "" {
-			ids = append(ids, rollup.Number(slice.Value))
+			ids = append(ids, clickdata.Number(slice.Value))
 		}
 	}
 	return ids
@@ -185,7 +185,7 @@ func topLinkIDs(report *rollup.Report) []int64 {
 // fitToRetention changes a range that would need single clicks from before keptFrom, and says so in the Notice.
 // Only the sums of whole UTC days are left of that time.
 func (s *Stats) fitToRetention(keptFrom int64, isDrillDown bool) {
-	asked := rollup.NewRange(s.From, s.To)
+	asked := clickdata.NewRange(s.From, s.To)
 	if asked.IsEmpty() || asked.From >= keptFrom {
 		return
 	}
@@ -197,7 +197,7 @@ func (s *Stats) fitToRetention(keptFrom int64, isDrillDown bool) {
 	}
 
 	const widened = "Before then only whole UTC days can be counted, so the range was widened to them."
-	days := asked.Outer(rollup.Day)
+	days := asked.Outer(clickdata.Day)
 	if days.From != asked.From {
 		s.From = timeAt(days.From)
 		s.Notice = retentionNotice(keptFrom, widened)
@@ -235,16 +235,16 @@ func (s *Stats) Breakdown(by models.Dimension, first int) ([]*models.Slice, erro
 	return rows, nil
 }
 
-func (s *Stats) presentSlice(facet rollup.Facet, slice rollup.Slice) *models.Slice {
+func (s *Stats) presentSlice(facet clickdata.Facet, slice clickdata.Slice) *models.Slice {
 	row := &models.Slice{Clicks: slice.Clicks}
 	switch {
-	case facet == rollup.Channel:
+	case facet == clickdata.Channel:
 		// Only a scan has its channel stored.
 		row.Value = new(cmp.Or(slice.Value, models.ChannelLink))
 	case slice.Value == "":
 		// The unknown value stays nil.
-	case facet == rollup.Link:
-		id := rollup.Number(slice.Value)
+	case facet == clickdata.Link:
+		id := clickdata.Number(slice.Value)
 		row.Value = new(api.FormatID(id))
 		row.Link = s.links[id]
 	default:

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
@@ -86,7 +86,7 @@ func TestATimeSeriesHasEveryBucketOfItsRangeInTheZoneAskedFor(t *testing.T) {
 		"a zone with an odd offset":         {Stats{To: march(2, 0, 0)}, clicks, "Asia/Kathmandu", []int64{1, 2}},
 		"clicks from a clock that is ahead": {Stats{readAt: *march(1, 0, 0)}, clicks, "UTC", []int64{3}},
 	} {
-		c.stats.report = &rollup.Report{Quarters: c.quarters}
+		c.stats.report = &clickdata.Report{Quarters: c.quarters}
 		buckets, err := c.stats.Timeseries(models.IntervalDay, c.zone)
 		check(t, err)
 
@@ -98,7 +98,7 @@ func TestATimeSeriesHasEveryBucketOfItsRangeInTheZoneAskedFor(t *testing.T) {
 }
 
 func TestATimeSeriesThatCannotBeMadeIsRefused(t *testing.T) {
-	stats := &Stats{From: new(time.Unix(0, 0)), To: march(1, 0, 0), report: &rollup.Report{}}
+	stats := &Stats{From: new(time.Unix(0, 0)), To: march(1, 0, 0), report: &clickdata.Report{}}
 
 	_, err := stats.Timeseries("YEAR", "UTC")
 	wantError(t, err, models.Invalid, "interval must be")
@@ -113,10 +113,10 @@ func TestStatisticsAreTheSameBeforeAndAfterTheClicksAreRolledUp(t *testing.T) {
 	sale := f.newLink(models.LinkSettings{}, "Spring")
 	other := f.newLink(models.LinkSettings{})
 	f.ingest(
-		visit{link: sale, at: march(1, 9, 0), traits: rollup.Traits{rollup.Country: "DE"}},
-		visit{link: sale, at: march(1, 9, 7), traits: rollup.Traits{rollup.Country: "FR", rollup.Channel: "qr"}},
+		visit{link: sale, at: march(1, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
+		visit{link: sale, at: march(1, 9, 7), traits: clickdata.Traits{clickdata.Country: "FR", clickdata.Channel: "qr"}},
 		visit{link: sale, at: march(2, 9, 0), isBot: true},
-		visit{link: other, at: march(2, 9, 0), traits: rollup.Traits{rollup.Country: "DE"}},
+		visit{link: other, at: march(2, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
 		visit{link: other, at: march(20, 9, 0)},
 	)
 
@@ -168,11 +168,11 @@ func TestAnErasedLinksClicksLeaveTheStatisticsWhereverTheyAreStored(t *testing.T
 			erased := f.newLink(models.LinkSettings{})
 			kept := f.newLink(models.LinkSettings{})
 			f.ingest(
-				visit{link: erased, at: march(1, 9, 0), traits: rollup.Traits{rollup.Country: "FR"}},
-				visit{link: kept, at: march(1, 9, 0), traits: rollup.Traits{rollup.Country: "DE"}},
-				visit{link: erased, at: march(20, 9, 0), traits: rollup.Traits{rollup.Country: "DE"}},
+				visit{link: erased, at: march(1, 9, 0), traits: clickdata.Traits{clickdata.Country: "FR"}},
+				visit{link: kept, at: march(1, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
+				visit{link: erased, at: march(20, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
 				visit{link: erased, at: march(20, 9, 1), isBot: true},
-				visit{link: kept, at: march(20, 9, 2), traits: rollup.Traits{rollup.Country: "DE"}},
+				visit{link: kept, at: march(20, 9, 2), traits: clickdata.Traits{clickdata.Country: "DE"}},
 			)
 			prepare(f)
 			f.erase(erased)

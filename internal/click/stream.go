@@ -9,7 +9,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/api/cursor"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
@@ -25,7 +25,7 @@ type (
 
 // clickFacts is what decides whether a subscriber gets a click, and in which form.
 type clickFacts struct {
-	click *rollup.Click
+	click *clickdata.Click
 	link  *clickedLink
 	// withoutURLs is the edge for subscribers who may not see a guarded link's URLs. The first of them builds it.
 	withoutURLs atomic.Pointer[models.ClickEdge]
@@ -121,7 +121,7 @@ func (s *Service) loadStreamPage(
 	filter.OnlyLive = true
 	page := streamPage{After: after, Through: min(through, after+api.EventPageSpan)}
 
-	var clicks []*rollup.Click
+	var clicks []*clickdata.Click
 	var epoch int64
 	readClicks := func(ctx context.Context, snapshot *store.Snapshot) error {
 		// A reader at the last expired position has missed nothing.
@@ -153,7 +153,7 @@ func (s *Service) loadStreamPage(
 }
 
 // addEvents fills a page with the clicks' events. If the page gets full, it ends at the last click that it took.
-func (s *Service) addEvents(page *streamPage, clicks []*rollup.Click, links map[int64]*store.Link, epoch int64) {
+func (s *Service) addEvents(page *streamPage, clicks []*clickdata.Click, links map[int64]*store.Link, epoch int64) {
 	clickedLinks := make(map[int64]*clickedLink, len(links))
 	for i, click := range clicks {
 		// A link is missing if it was erased, or if a restore took it away while its clicks waited in a journal.
@@ -173,7 +173,7 @@ func (s *Service) addEvents(page *streamPage, clicks []*rollup.Click, links map[
 	}
 }
 
-func (s *Service) addEvent(page *streamPage, click *rollup.Click, clicked *clickedLink) {
+func (s *Service) addEvent(page *streamPage, click *clickdata.Click, clicked *clickedLink) {
 	page.Events = append(page.Events, &clickEvent{
 		Position: click.Position,
 		Edge:     s.clickEdge(click, clicked.shown, clicked.epoch),

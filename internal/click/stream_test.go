@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -28,7 +28,7 @@ func TestASubscriberPicksFromASharedPageByItsOwnFilter(t *testing.T) {
 	other := f.newLink(models.LinkSettings{})
 	f.ingest(
 		visit{link: sale, at: march(1, 9, 0)},
-		visit{link: other, at: march(1, 9, 0), traits: rollup.Traits{rollup.Country: "DE"}},
+		visit{link: other, at: march(1, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
 		visit{link: sale, at: march(1, 9, 0), isBot: true},
 		visit{link: missingLink, at: march(1, 9, 0)},
 	)
@@ -74,7 +74,7 @@ func TestAFullPageEndsAtItsLastClickSoThatTheNextSkipsNone(t *testing.T) {
 
 func TestAGuardedLinksClickLosesItsURLsOnlyOnceASubscriberNeedsThat(t *testing.T) {
 	f := newFixture(t)
-	labelled := rollup.Traits{rollup.Variant: "https://example.com/secret"}
+	labelled := clickdata.Traits{clickdata.Variant: "https://example.com/secret"}
 	f.ingest(
 		visit{link: f.newLink(models.LinkSettings{MaxClicks: new(5)}), at: march(1, 9, 0), traits: labelled},
 		visit{link: f.newLink(models.LinkSettings{}), at: march(1, 9, 0), traits: labelled},
@@ -103,7 +103,7 @@ func TestAGuardedLinksClickLosesItsURLsOnlyOnceASubscriberNeedsThat(t *testing.T
 func (f *fixture) ingestSecretClicks(count int) {
 	f.t.Helper()
 	guarded := f.newLink(models.LinkSettings{MaxClicks: new(1000), FallbackURL: new("https://example.com/secret-end")})
-	traits := rollup.Traits{rollup.Variant: "https://example.com/secret-variant"}
+	traits := clickdata.Traits{clickdata.Variant: "https://example.com/secret-variant"}
 	f.ingest(slices.Repeat([]visit{{link: guarded, at: march(1, 9, 0), traits: traits}}, count)...)
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/api/subkey"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -57,9 +57,9 @@ func (p *Presenter) WithoutURLs(link *models.Link) *models.Link {
 }
 
 // WithoutURLLabel copies a click with its variant's label hidden.
-func (p *Presenter) WithoutURLLabel(click *rollup.Click) *rollup.Click {
+func (p *Presenter) WithoutURLLabel(click *clickdata.Click) *clickdata.Click {
 	shown := *click
-	shown.Traits[rollup.Variant] = p.hideLabel(click.Traits[rollup.Variant])
+	shown.Traits[clickdata.Variant] = p.hideLabel(click.Traits[clickdata.Variant])
 	return &shown
 }
 
@@ -74,10 +74,10 @@ func (p *Presenter) hideLabel(label string) string {
 // HideVariantRows hides the URLs in a breakdown by variant. A row does not say which links it counts,
 // so all are hidden if the filter can reach any guarded link that has or had variants.
 func (p *Presenter) HideVariantRows(
-	ctx context.Context, caller access.Caller, filter store.ClickFilter, report *rollup.Report,
+	ctx context.Context, caller access.Caller, filter store.ClickFilter, report *clickdata.Report,
 ) error {
-	rows := report.Top[rollup.Variant]
-	isURL := func(row rollup.Slice) bool { return urlLabel.MatchString(row.Value) }
+	rows := report.Top[clickdata.Variant]
+	isURL := func(row clickdata.Slice) bool { return urlLabel.MatchString(row.Value) }
 	if caller.Has(models.ScopeLinksRead) || !slices.ContainsFunc(rows, isURL) {
 		return nil
 	}
@@ -100,7 +100,7 @@ func CheckHiddenLabels(caller access.Caller, filter store.ClickFilter) *models.E
 		return nil
 	}
 	for _, part := range filter.Traits {
-		if part.Trait == rollup.Variant && slices.ContainsFunc(part.Values, hiddenLabel.MatchString) {
+		if part.Trait == clickdata.Variant && slices.ContainsFunc(part.Values, hiddenLabel.MatchString) {
 			return models.Errorf(models.Forbidden, "values",
 				"Filtering by a variant whose URL is hidden needs the scope LINKS_READ.")
 		}

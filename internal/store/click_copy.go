@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // These are parts of Postgres's binary COPY format. A row there is its number of fields,
@@ -20,6 +20,14 @@ const (
 	// copyNull stands in the place of a field's length.
 	copyNull = 0xFFFFFFFF
 )
+
+// appendClicks adds a batch to the log, at the log's next positions.
+func (w *logWriter) appendClicks(ctx context.Context, batch *ClickBatch) error {
+	if _, err := w.ensurePartition(ctx, w.position+int64(len(batch.Clicks))); err != nil {
+		return err
+	}
+	return w.copyClicks(ctx, "clicks", batch)
+}
 
 // copyClicks appends a batch to the log, at the log's next positions. The table is clicks or one of its partitions.
 func (w *logWriter) copyClicks(ctx context.Context, table string, batch *ClickBatch) error {
@@ -52,16 +60,16 @@ func (w *logWriter) copyClicks(ctx context.Context, table string, batch *ClickBa
 
 // knownTraits lists the traits that any of the clicks has.
 // Most batches lack several, whose nulls Postgres then need not read.
-func knownTraits(clicks []rollup.Click) []rollup.Facet {
-	var isKnown [rollup.TraitCount]bool
+func knownTraits(clicks []clickdata.Click) []clickdata.Facet {
+	var isKnown [clickdata.TraitCount]bool
 	for i := range clicks {
 		for trait, value := range &clicks[i].Traits {
 			isKnown[trait] = isKnown[trait] || value != ""
 		}
 	}
 
-	var traits []rollup.Facet
-	for trait := range rollup.TraitCount {
+	var traits []clickdata.Facet
+	for trait := range clickdata.TraitCount {
 		if isKnown[trait] {
 			traits = append(traits, trait)
 		}
@@ -70,7 +78,7 @@ func knownTraits(clicks []rollup.Click) []rollup.Facet {
 }
 
 // appendClickRow appends the fields of clickColumns, and then the given traits.
-func appendClickRow(data []byte, click *rollup.Click, position, segmentID int64, traits []rollup.Facet) []byte {
+func appendClickRow(data []byte, click *clickdata.Click, position, segmentID int64, traits []clickdata.Facet) []byte {
 	data = binary.BigEndian.AppendUint16(data, clickColumnCount+uint16(len(traits)))
 	data = appendBigintField(data, position)
 	data = appendBigintField(data, click.UnixMicro-postgresEpoch)

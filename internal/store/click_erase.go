@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -100,17 +100,17 @@ func (w *logWriter) eraseDays(ctx context.Context, links ClickFilter, days []*ro
 	}
 
 	// A workspace's periods of less than a day last as long as the single clicks, so they lose the deleted clicks.
-	erased := rollup.SummariseWorkspaces(swept.clicks)
-	maps.DeleteFunc(erased, func(key rollup.Key, _ *rollup.Summary) bool { return key.Grain >= rollup.Day })
+	erased := clickdata.SummariseWorkspaces(swept.clicks)
+	maps.DeleteFunc(erased, func(key clickdata.Key, _ *clickdata.Summary) bool { return key.Grain >= clickdata.Day })
 
 	// Its longer ones outlive the clicks, as the links' days do, so they lose the deleted days.
 	for _, day := range swept.rollups {
 		day.Spans = nil
 		erased.Add(day.OfWorkspace(), &day.Summary)
-		erased.Add(day.OfWorkspace().In(rollup.EightDays), &day.Summary)
+		erased.Add(day.OfWorkspace().In(clickdata.EightDays), &day.Summary)
 	}
 
-	for keys := range slices.Chunk(rollup.SortedKeys(erased), workspaceRowsPerStatement) {
+	for keys := range slices.Chunk(clickdata.SortedKeys(erased), workspaceRowsPerStatement) {
 		if err := w.subtractFromRollups(ctx, keys, erased); err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func (w *logWriter) eraseDays(ctx context.Context, links ClickFilter, days []*ro
 
 // subtractFromRollups takes the summary of each key out of that key's parts, and uses the summary up.
 // It takes each value from whichever parts have it, so that none is left behind with a count of zero.
-func (w *logWriter) subtractFromRollups(ctx context.Context, keys []rollup.Key, summaries rollup.Summaries) error {
+func (w *logWriter) subtractFromRollups(ctx context.Context, keys []clickdata.Key, summaries clickdata.Summaries) error {
 	for part := 0; len(keys) > 0; part++ {
 		rows, err := w.lastParts(ctx, keys, part, part)
 		if err != nil {
@@ -129,7 +129,7 @@ func (w *logWriter) subtractFromRollups(ctx context.Context, keys []rollup.Key, 
 		}
 
 		var changed []*rollupRow
-		var unfinished []rollup.Key
+		var unfinished []clickdata.Key
 		for _, row := range rows {
 			summary := summaries[row.Key]
 			if row.RemoveCommon(summary) {
@@ -150,7 +150,7 @@ func (w *logWriter) subtractFromRollups(ctx context.Context, keys []rollup.Key, 
 
 // queueDeleteEmptyRollups deletes the keys that count no click in any part. It never deletes one part alone,
 // because its totals can be used up while its tallies and spans still stand for clicks that other parts count.
-func (w *logWriter) queueDeleteEmptyRollups(keys []rollup.Key) {
+func (w *logWriter) queueDeleteEmptyRollups(keys []clickdata.Key) {
 	w.writes.Queue(`
 		DELETE FROM rollups r USING `+keysTableSQL+`
 		WHERE `+hasKeySQL("r")+`

@@ -4,27 +4,27 @@ import (
 	"context"
 	"slices"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
 // facetColumns names each facet's column in the table rollups. A trait has the same column in the table clicks.
-var facetColumns = [rollup.FacetCount]string{
-	rollup.Country:     "country",
-	rollup.City:        "city",
-	rollup.Referrer:    "referrer_host",
-	rollup.Device:      "device",
-	rollup.Browser:     "browser",
-	rollup.OS:          "os",
-	rollup.Language:    "language",
-	rollup.UTMSource:   "utm_source",
-	rollup.UTMMedium:   "utm_medium",
-	rollup.UTMCampaign: "utm_campaign",
-	rollup.Rule:        "rule",
-	rollup.Variant:     "variant",
-	rollup.Channel:     "channel",
-	rollup.Link:        "link",
-	rollup.Quarter:     "quarter",
+var facetColumns = [clickdata.FacetCount]string{
+	clickdata.Country:     "country",
+	clickdata.City:        "city",
+	clickdata.Referrer:    "referrer_host",
+	clickdata.Device:      "device",
+	clickdata.Browser:     "browser",
+	clickdata.OS:          "os",
+	clickdata.Language:    "language",
+	clickdata.UTMSource:   "utm_source",
+	clickdata.UTMMedium:   "utm_medium",
+	clickdata.UTMCampaign: "utm_campaign",
+	clickdata.Rule:        "rule",
+	clickdata.Variant:     "variant",
+	clickdata.Channel:     "channel",
+	clickdata.Link:        "link",
+	clickdata.Quarter:     "quarter",
 }
 
 // ClickFilter picks clicks. The zero filter keeps all, of every workspace.
@@ -44,12 +44,12 @@ type ClickFilter struct {
 
 // TraitFilter keeps the clicks that have one of the values. The empty value stands for an unknown one.
 type TraitFilter struct {
-	Trait  rollup.Facet
+	Trait  clickdata.Facet
 	Values []string
 }
 
 // Keeps tests a click by all of the filter but its tags. It must agree with conditions.
-func (f *ClickFilter) Keeps(click *rollup.Click) bool {
+func (f *ClickFilter) Keeps(click *clickdata.Click) bool {
 	switch {
 	case f.WorkspaceID != 0 && click.WorkspaceID != f.WorkspaceID:
 		return false
@@ -95,11 +95,11 @@ func (f *ClickFilter) conditions(values *parameters) string {
 
 // spanGrains lists, coarsest first, the grains whose rollups have the spans of all of a resolved filter's clicks.
 // A link's quarter hours are not among them, because only its busy days have any.
-func (f *ClickFilter) spanGrains() []rollup.Grain {
+func (f *ClickFilter) spanGrains() []clickdata.Grain {
 	if f.LinkIDs != nil {
-		return []rollup.Grain{rollup.Day}
+		return []clickdata.Grain{clickdata.Day}
 	}
-	return rollup.WorkspaceGrains()
+	return clickdata.WorkspaceGrains()
 }
 
 // resolveLinks turns a filter's tags into link ids. The resolved filter has no tags, and its LinkIDs are those links

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/models"
 )
@@ -21,7 +21,7 @@ type ClickBatch struct {
 	// Before and After are what is stored of the segment without and with this batch.
 	Before Ingested
 	After  Ingested
-	Clicks []rollup.Click
+	Clicks []clickdata.Click
 	// Visitors has one entry for each click.
 	Visitors []visitor.Visitor
 
@@ -161,10 +161,10 @@ func (c *ClickWriter) daysOf(ctx context.Context, batch *ClickBatch) (map[int64]
 }
 
 // dayOf returns the start of a click's UTC day, in Unix microseconds.
-func dayOf(click *rollup.Click) int64 { return rollup.Day.Floor(click.UnixMicro) }
+func dayOf(click *clickdata.Click) int64 { return clickdata.Day.Floor(click.UnixMicro) }
 
 // queueCounts adds the clicks of people to their links' click counts.
-func (w *logWriter) queueCounts(clicks []rollup.Click) {
+func (w *logWriter) queueCounts(clicks []clickdata.Click) {
 	byWorkspace := map[models.WorkspaceID]map[int64]int64{}
 	for i := range clicks {
 		click := &clicks[i]

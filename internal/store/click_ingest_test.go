@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/pgtest"
@@ -17,7 +17,7 @@ import (
 func batchOfLinks(segmentID int64, at time.Time, linkIDs ...int64) *store.ClickBatch {
 	batch := &store.ClickBatch{SegmentID: segmentID, After: store.Ingested{Bytes: 1}}
 	for _, linkID := range linkIDs {
-		click := rollup.Click{UnixMicro: at.UnixMicro(), WorkspaceID: store.DefaultWorkspace, LinkID: linkID}
+		click := clickdata.Click{UnixMicro: at.UnixMicro(), WorkspaceID: store.DefaultWorkspace, LinkID: linkID}
 		batch.Clicks = append(batch.Clicks, click)
 		batch.Visitors = append(batch.Visitors, visitor.Visitor{})
 	}

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // positionsPerRead is about how much of the log one read of LatestClicks looks at.
@@ -20,10 +20,10 @@ const positionsPerRead = 10_000
 func (s *Snapshot) LatestClicks(
 	ctx context.Context,
 	filter ClickFilter,
-	times rollup.Range,
-	before *rollup.Click,
+	times clickdata.Range,
+	before *clickdata.Click,
 	limit int,
-) ([]*rollup.Click, error) {
+) ([]*clickdata.Click, error) {
 	filter, err := s.resolveLinks(ctx, filter)
 	if err != nil {
 		return nil, err
@@ -47,22 +47,22 @@ func (s *Snapshot) LatestClicks(
 type latestSearch struct {
 	snapshot *Snapshot
 	filter   ClickFilter
-	before   *rollup.Click
+	before   *clickdata.Click
 	limit    int
 
 	// found has the latest clicks so far, latest first, and never more than limit.
-	found []*rollup.Click
+	found []*clickdata.Click
 }
 
 // periodSpans is where the clicks of one period lie, or of several that are read together.
 type periodSpans struct {
-	times rollup.Range
-	spans rollup.Spans
+	times clickdata.Range
+	spans clickdata.Spans
 }
 
 // goBack searches a range from its end. It reads quiet periods of the first grain together,
 // and divides a busy one by the finer grains.
-func (l *latestSearch) goBack(ctx context.Context, times rollup.Range, grains []rollup.Grain) error {
+func (l *latestSearch) goBack(ctx context.Context, times clickdata.Range, grains []clickdata.Grain) error {
 	if times.IsEmpty() {
 		return nil
 	}
@@ -94,9 +94,9 @@ func (l *latestSearch) goBack(ctx context.Context, times rollup.Range, grains []
 }
 
 // readPeriods lists the periods of a grain that touch a range and have clicks, earliest first.
-func (l *latestSearch) readPeriods(ctx context.Context, times rollup.Range, grain rollup.Grain) ([]periodSpans, error) {
-	spansByStart := map[int64]rollup.Spans{}
-	touched := []rollup.Periods{{Grain: grain, Range: times.Outer(grain)}}
+func (l *latestSearch) readPeriods(ctx context.Context, times clickdata.Range, grain clickdata.Grain) ([]periodSpans, error) {
+	spansByStart := map[int64]clickdata.Spans{}
+	touched := []clickdata.Periods{{Grain: grain, Range: times.Outer(grain)}}
 	err := l.snapshot.eachRollup(ctx, l.filter, touched, rollupFields{spans: true}, func(row *rollupRow) {
 		spansByStart[row.Start] = append(spansByStart[row.Start], row.Spans...)
 	})
@@ -106,7 +106,7 @@ func (l *latestSearch) readPeriods(ctx context.Context, times rollup.Range, grai
 
 	starts := slices.Sorted(maps.Keys(spansByStart))
 	return column(starts, func(start int64) periodSpans {
-		return periodSpans{times: rollup.Range{From: start, To: start + int64(grain)}, spans: spansByStart[start]}
+		return periodSpans{times: clickdata.Range{From: start, To: start + int64(grain)}, spans: spansByStart[start]}
 	}), nil
 }
 
@@ -135,7 +135,7 @@ func (l *latestSearch) isCompleteWithout(before int64) bool {
 }
 
 // read adds the latest clicks of some spans and a range to those found.
-func (l *latestSearch) read(ctx context.Context, spans rollup.Spans, times rollup.Range) error {
+func (l *latestSearch) read(ctx context.Context, spans clickdata.Spans, times clickdata.Range) error {
 	scan := clickScan{
 		spans:  spans,
 		filter: l.filter,
@@ -150,7 +150,7 @@ func (l *latestSearch) read(ctx context.Context, spans rollup.Spans, times rollu
 	}
 
 	l.found = append(l.found, clicks...)
-	slices.SortFunc(l.found, func(a, b *rollup.Click) int {
+	slices.SortFunc(l.found, func(a, b *clickdata.Click) int {
 		return cmp.Or(cmp.Compare(b.UnixMicro, a.UnixMicro), cmp.Compare(b.Position, a.Position))
 	})
 	l.found = l.found[:min(len(l.found), l.limit)]

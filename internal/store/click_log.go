@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -22,9 +22,9 @@ func (s *Snapshot) ClicksAfter(
 	filter ClickFilter,
 	after, through int64,
 	limit int,
-) ([]*rollup.Click, error) {
+) ([]*clickdata.Click, error) {
 	scan := clickScan{
-		spans:  rollup.Spans{{First: after + 1, Last: through}},
+		spans:  clickdata.Spans{{First: after + 1, Last: through}},
 		filter: filter,
 		order:  oldestFirst,
 		limit:  limit,
@@ -33,7 +33,7 @@ func (s *Snapshot) ClicksAfter(
 }
 
 // ClickAt reads the click at a position, of any workspace. It returns nil if there is none.
-func (s *Snapshot) ClickAt(ctx context.Context, position int64) (*rollup.Click, error) {
+func (s *Snapshot) ClickAt(ctx context.Context, position int64) (*clickdata.Click, error) {
 	clicks, err := s.ClicksAfter(ctx, ClickFilter{}, position-1, position, 1)
 	if err != nil || len(clicks) == 0 {
 		return nil, err
@@ -45,10 +45,10 @@ func (s *Snapshot) ClickAt(ctx context.Context, position int64) (*rollup.Click, 
 func (s *Snapshot) ClicksBefore(
 	ctx context.Context,
 	filter ClickFilter,
-	times rollup.Range,
+	times clickdata.Range,
 	before int64,
 	limit int,
-) ([]*rollup.Click, error) {
+) ([]*clickdata.Click, error) {
 	scan, err := s.planScan(ctx, filter, times)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ type ClickWalk struct {
 }
 
 // WalkClicks begins a walk through a filter's clicks in a range of time.
-func (s *Snapshot) WalkClicks(ctx context.Context, filter ClickFilter, times rollup.Range) (*ClickWalk, error) {
+func (s *Snapshot) WalkClicks(ctx context.Context, filter ClickFilter, times clickdata.Range) (*ClickWalk, error) {
 	scan, err := s.planScan(ctx, filter, times)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (s *Snapshot) WalkClicks(ctx context.Context, filter ClickFilter, times rol
 func (w *ClickWalk) IsDone() bool { return len(w.scan.spans) == 0 }
 
 // Step reads the next clicks, which may be none. After a failure it can be called again.
-func (w *ClickWalk) Step(ctx context.Context, snapshot *Snapshot) ([]*rollup.Click, error) {
+func (w *ClickWalk) Step(ctx context.Context, snapshot *Snapshot) ([]*clickdata.Click, error) {
 	chunk, err := w.scan.firstChunk(ctx, snapshot.conn, positionsPerWalkStep)
 	if err != nil {
 		return nil, err
@@ -103,13 +103,13 @@ func (w *ClickWalk) Step(ctx context.Context, snapshot *Snapshot) ([]*rollup.Cli
 }
 
 // planScan makes the scan for a filter's clicks in a range of time.
-func (s *Snapshot) planScan(ctx context.Context, filter ClickFilter, times rollup.Range) (clickScan, error) {
+func (s *Snapshot) planScan(ctx context.Context, filter ClickFilter, times clickdata.Range) (clickScan, error) {
 	filter, err := s.resolveLinks(ctx, filter)
 	if err != nil {
 		return clickScan{}, err
 	}
 
-	kept := rollup.Range{From: max(times.From, s.KeptFrom), To: times.To}
+	kept := clickdata.Range{From: max(times.From, s.KeptFrom), To: times.To}
 	spans, err := s.locate(ctx, filter, kept)
 	if err != nil {
 		return clickScan{}, err
@@ -118,7 +118,7 @@ func (s *Snapshot) planScan(ctx context.Context, filter ClickFilter, times rollu
 }
 
 // locate finds spans that hold all of a resolved filter's clicks in a range: those of its rollups, and the tail.
-func (s *Snapshot) locate(ctx context.Context, filter ClickFilter, times rollup.Range) (rollup.Spans, error) {
+func (s *Snapshot) locate(ctx context.Context, filter ClickFilter, times clickdata.Range) (clickdata.Spans, error) {
 	grains := filter.spanGrains()
 	finest := grains[len(grains)-1]
 	periods := times.Outer(finest).Cover(grains)
@@ -133,10 +133,10 @@ func (s *Snapshot) locate(ctx context.Context, filter ClickFilter, times rollup.
 
 // spanList gathers any number of spans in bounded memory.
 type spanList struct {
-	spans rollup.Spans
+	spans clickdata.Spans
 }
 
-func (l *spanList) add(spans rollup.Spans) {
+func (l *spanList) add(spans clickdata.Spans) {
 	l.spans = append(l.spans, spans...)
 	if len(l.spans) > 2*maxScannedSpans {
 		l.spans = l.merged()
@@ -144,7 +144,7 @@ func (l *spanList) add(spans rollup.Spans) {
 }
 
 // merged returns the spans ready for a scan. It reuses the list's memory.
-func (l *spanList) merged() rollup.Spans {
+func (l *spanList) merged() clickdata.Spans {
 	return l.spans.Merge(maxScannedSpans)
 }
 

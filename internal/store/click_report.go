@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // maxReportBytes bounds the memory of one report's values.
@@ -17,9 +17,9 @@ const maxReportBytes = 48 << 20
 func (s *Snapshot) Report(
 	ctx context.Context,
 	filter ClickFilter,
-	times rollup.Range,
-	question rollup.Question,
-) (*rollup.Report, error) {
+	times clickdata.Range,
+	question clickdata.Question,
+) (*clickdata.Report, error) {
 	filter, err := s.resolveLinks(ctx, filter)
 	if err != nil {
 		return nil, err
@@ -33,20 +33,20 @@ func (s *Snapshot) Report(
 
 	// Only the columns that the question asks about are read.
 	var fields rollupFields
-	for facet := range rollup.FacetCount {
+	for facet := range clickdata.FacetCount {
 		fields.tallies[facet] = question.Top[facet] > 0
 	}
 	scan := clickScan{spans: plan.spans, filter: filter, times: &times}
-	for trait := range rollup.TraitCount {
+	for trait := range clickdata.TraitCount {
 		scan.omitted[trait] = question.Top[trait] == 0
 	}
 
-	return rollup.Answer(question, maxReportBytes, func(pass *rollup.Pass) error {
+	return clickdata.Answer(question, maxReportBytes, func(pass *clickdata.Pass) error {
 		err := s.eachRollup(ctx, filter, plan.periods, fields, func(row *rollupRow) { pass.AddSummary(&row.Summary) })
 		if err != nil {
 			return err
 		}
-		return scan.each(ctx, s.conn, &stringPool{}, func(click *rollup.Click) {
+		return scan.each(ctx, s.conn, &stringPool{}, func(click *clickdata.Click) {
 			isInTail := click.Position > s.rolled
 			if isInTail || !plan.isInPeriods(click) {
 				pass.AddClick(click)
@@ -57,29 +57,29 @@ func (s *Snapshot) Report(
 
 // reportPlan divides a report's clicks between the rollups of some periods and the rows in some spans.
 type reportPlan struct {
-	periods []rollup.Periods
+	periods []clickdata.Periods
 	// spans hold all clicks that the periods do not count. They can hold others too.
-	spans rollup.Spans
+	spans clickdata.Spans
 
 	// complete is the time in which the periods count every click that is rolled up.
-	complete rollup.Range
+	complete clickdata.Range
 	// quarters is the whole quarter hours of the report's range. Outside complete, the periods count a click there
 	// only if it belongs to a link's busy day, and lies past that day's position in quarteredAfter.
-	quarters       rollup.Range
-	quarteredAfter map[rollup.Key]int64
+	quarters       clickdata.Range
+	quarteredAfter map[clickdata.Key]int64
 }
 
 // isInPeriods reports whether the plan's periods count a click that is rolled up.
-func (p *reportPlan) isInPeriods(click *rollup.Click) bool {
+func (p *reportPlan) isInPeriods(click *clickdata.Click) bool {
 	if p.complete.Holds(click.UnixMicro) {
 		return true
 	}
-	after, isBusyDay := p.quarteredAfter[click.LinkKey(rollup.Day)]
+	after, isBusyDay := p.quarteredAfter[click.LinkKey(clickdata.Day)]
 	return isBusyDay && click.Position > after && p.quarters.Holds(click.UnixMicro)
 }
 
 // planReport chooses the rollups and the spans for a resolved filter.
-func (s *Snapshot) planReport(ctx context.Context, filter ClickFilter, times rollup.Range) (reportPlan, error) {
+func (s *Snapshot) planReport(ctx context.Context, filter ClickFilter, times clickdata.Range) (reportPlan, error) {
 	if times.IsEmpty() {
 		return reportPlan{}, nil
 	}
@@ -89,15 +89,15 @@ func (s *Snapshot) planReport(ctx context.Context, filter ClickFilter, times rol
 		return reportPlan{spans: spans}, err
 	}
 
-	plan := reportPlan{quarters: times.Inner(rollup.QuarterHour), quarteredAfter: map[rollup.Key]int64{}}
-	partial := times.Partial(rollup.QuarterHour)
+	plan := reportPlan{quarters: times.Inner(clickdata.QuarterHour), quarteredAfter: map[clickdata.Key]int64{}}
+	partial := times.Partial(clickdata.QuarterHour)
 	if filter.LinkIDs == nil {
-		plan.periods = times.Cover(rollup.WorkspaceGrains())
+		plan.periods = times.Cover(clickdata.WorkspaceGrains())
 		plan.complete = plan.quarters
 	} else {
-		plan.periods = times.Cover(rollup.LinkGrains())
-		plan.complete = times.Inner(rollup.Day)
-		partial = append(partial, times.Partial(rollup.Day)...)
+		plan.periods = times.Cover(clickdata.LinkGrains())
+		plan.complete = times.Inner(clickdata.Day)
+		partial = append(partial, times.Partial(clickdata.Day)...)
 	}
 
 	singles := spanList{spans: s.tail()}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // retentionClockStep is the most that one call of CheckClock moves the retention's time on. With a call each
@@ -31,7 +31,7 @@ func (s *Store) CheckClock(ctx context.Context) (now, forRetention time.Time, er
 // KeepClicksFrom lets the single clicks before the UTC day of a time expire. It never moves that day back,
 // and moves it on only if there are such clicks.
 func (s *Store) KeepClicksFrom(ctx context.Context, from time.Time) error {
-	midnight := timeOf(rollup.Day.Floor(from.UnixMicro()))
+	midnight := timeOf(clickdata.Day.Floor(from.UnixMicro()))
 	_, err := s.db.NewUpdate().
 		Table("instance").
 		Set("clicks_kept_from = ?", midnight).
@@ -75,13 +75,13 @@ func (s *Store) ExpireClicks(ctx context.Context) (bool, error) {
 func (w *logWriter) expireRollups(ctx context.Context, rows []*rollupRow, keptFrom time.Time) error {
 	// The workspaces' quarter hours lead to every click once, so the other rows can simply be deleted.
 	for _, row := range rows {
-		if row.LinkID != 0 || row.Grain != rollup.QuarterHour {
+		if row.LinkID != 0 || row.Grain != clickdata.QuarterHour {
 			row.Spans = nil
 		}
 	}
 
 	// Only the clicks' positions are needed.
-	scan := clickScan{times: &rollup.Range{To: keptFrom.UnixMicro()}}
+	scan := clickScan{times: &clickdata.Range{To: keptFrom.UnixMicro()}}
 	for trait := range scan.omitted {
 		scan.omitted[trait] = true
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 const (
@@ -48,8 +48,8 @@ func (s *Store) Roll(ctx context.Context) (int64, error) {
 	}
 
 	// What can be summed without the stored rows is summed before the lock is taken.
-	workspaces := rollup.SummariseWorkspaces(chunk.clicks)
-	linkDays := rollup.GroupByLink(chunk.clicks, rollup.Day)
+	workspaces := clickdata.SummariseWorkspaces(chunk.clicks)
+	linkDays := clickdata.GroupByLink(chunk.clicks, clickdata.Day)
 
 	w, err := s.beginLogWrite(ctx, rollupLog, func(*statements) {})
 	if err != nil {
@@ -93,7 +93,7 @@ func (s *Store) nextToRoll(ctx context.Context) (int64, clickChunk, error) {
 
 	quarters := map[int64]bool{}
 	for i, click := range chunk.clicks {
-		quarters[rollup.QuarterHour.Floor(click.UnixMicro)] = true
+		quarters[clickdata.QuarterHour.Floor(click.UnixMicro)] = true
 		if len(quarters) > maxQuartersPerRoll {
 			return rolled, clickChunk{clicks: chunk.clicks[:i], through: click.Position - 1}, nil
 		}
@@ -102,8 +102,8 @@ func (s *Store) nextToRoll(ctx context.Context) (int64, clickChunk, error) {
 }
 
 // rollWorkspaces adds summaries to the workspaces' rows.
-func (w *logWriter) rollWorkspaces(ctx context.Context, summaries rollup.Summaries) error {
-	for keys := range slices.Chunk(rollup.SortedKeys(summaries), workspaceRowsPerStatement) {
+func (w *logWriter) rollWorkspaces(ctx context.Context, summaries clickdata.Summaries) error {
+	for keys := range slices.Chunk(clickdata.SortedKeys(summaries), workspaceRowsPerStatement) {
 		rows, err := w.openParts(ctx, keys, workspacePartBytes)
 		if err != nil {
 			return err
@@ -119,11 +119,11 @@ func (w *logWriter) rollWorkspaces(ctx context.Context, summaries rollup.Summari
 }
 
 // rollLinks adds groups of clicks to the links' rows. For a day that is busy, it then does the same by quarter hour.
-func (w *logWriter) rollLinks(ctx context.Context, groups map[rollup.Key][]*rollup.Click) error {
-	var summariser rollup.Summariser
-	quarters := map[rollup.Key][]*rollup.Click{}
+func (w *logWriter) rollLinks(ctx context.Context, groups map[clickdata.Key][]*clickdata.Click) error {
+	var summariser clickdata.Summariser
+	quarters := map[clickdata.Key][]*clickdata.Click{}
 
-	for keys := range slices.Chunk(rollup.SortedKeys(groups), linkRowsPerStatement) {
+	for keys := range slices.Chunk(clickdata.SortedKeys(groups), linkRowsPerStatement) {
 		rows, err := w.openParts(ctx, keys, linkPartBytes)
 		if err != nil {
 			return err
@@ -133,12 +133,12 @@ func (w *logWriter) rollLinks(ctx context.Context, groups map[rollup.Key][]*roll
 			clicks := groups[row.Key]
 			row.Add(summariser.Summarise(clicks))
 
-			isBusyDay := row.Grain == rollup.Day && row.Clicks.Total(true) > busyDayClicks
+			isBusyDay := row.Grain == clickdata.Day && row.Clicks.Total(true) > busyDayClicks
 			if isBusyDay && row.quarteredAfter == nil {
 				row.quarteredAfter = new(w.position)
 			}
 			if row.quarteredAfter != nil {
-				maps.Copy(quarters, rollup.GroupByLink(clicks, rollup.QuarterHour))
+				maps.Copy(quarters, clickdata.GroupByLink(clicks, clickdata.QuarterHour))
 			}
 		}
 
@@ -155,12 +155,12 @@ func (w *logWriter) rollLinks(ctx context.Context, groups map[rollup.Key][]*roll
 
 // openParts returns, for each key, the row that takes its next clicks.
 // That is its last part, or a new one if it has none or the last is past maxBytes.
-func (w *logWriter) openParts(ctx context.Context, keys []rollup.Key, maxBytes int) ([]*rollupRow, error) {
+func (w *logWriter) openParts(ctx context.Context, keys []clickdata.Key, maxBytes int) ([]*rollupRow, error) {
 	stored, err := w.lastParts(ctx, keys, 0, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}
-	byKey := index(stored, func(row *rollupRow) rollup.Key { return row.Key })
+	byKey := index(stored, func(row *rollupRow) clickdata.Key { return row.Key })
 
 	rows := make([]*rollupRow, len(keys))
 	for i, key := range keys {
@@ -170,7 +170,7 @@ func (w *logWriter) openParts(ctx context.Context, keys []rollup.Key, maxBytes i
 		} else if row.Bytes() > maxBytes {
 			// The new part keeps quarteredAfter, which is true of the whole day.
 			row.part++
-			row.Summary = rollup.Summary{}
+			row.Summary = clickdata.Summary{}
 		}
 		rows[i] = row
 	}
@@ -191,7 +191,7 @@ func (w *logWriter) queuePartitionTimes(chunk clickChunk) {
 
 // queueReopenErasures makes the erasures of these links pending again, since a click can reach the log
 // after its link was erased.
-func (w *logWriter) queueReopenErasures(linkDays map[rollup.Key][]*rollup.Click) {
+func (w *logWriter) queueReopenErasures(linkDays map[clickdata.Key][]*clickdata.Click) {
 	linkIDs := make([]int64, 0, len(linkDays))
 	for key := range linkDays {
 		linkIDs = append(linkIDs, key.LinkID)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -21,13 +21,13 @@ const (
 	rollupColumnCount = 10
 
 	// minute is the unit in which the table stores a grain.
-	minute = rollup.Grain(time.Minute / time.Microsecond)
+	minute = clickdata.Grain(time.Minute / time.Microsecond)
 )
 
 // rollupRow is a row of rollups.
 type rollupRow struct {
-	rollup.Key
-	rollup.Summary
+	clickdata.Key
+	clickdata.Summary
 	// part numbers the rows of one key from 0. A summary that has grown large goes on in a new part,
 	// so that it is not read and written again with every roll.
 	part int32
@@ -39,18 +39,18 @@ type rollupRow struct {
 func (r *rollupRow) read(row binaryRow) {
 	r.WorkspaceID = models.WorkspaceID(row.int64(0))
 	r.LinkID = row.int64(1)
-	r.Grain = rollup.Grain(row.int32(2)) * minute
+	r.Grain = clickdata.Grain(row.int32(2)) * minute
 	r.Start = row.unixMicro(3)
 	r.part = row.int32(4)
-	r.Clicks = rollup.Count{People: row.int64(5), Bots: row.int64(6)}
-	r.Firsts = rollup.Count{People: row.int64(7), Bots: row.int64(8)}
+	r.Clicks = clickdata.Count{People: row.int64(5), Bots: row.int64(6)}
+	r.Firsts = clickdata.Count{People: row.int64(7), Bots: row.int64(8)}
 
 	r.quarteredAfter = nil
 	if row[9] != nil {
 		r.quarteredAfter = new(row.int64(9))
 	}
 
-	r.Spans = rollup.DecodeSpans(row[rollupColumnCount])
+	r.Spans = clickdata.DecodeSpans(row[rollupColumnCount])
 	for facet, tally := range row[rollupColumnCount+1:] {
 		r.Tallies[facet] = tally
 	}
@@ -59,7 +59,7 @@ func (r *rollupRow) read(row binaryRow) {
 // rollupFields picks among the columns that can be large.
 type rollupFields struct {
 	spans   bool
-	tallies [rollup.FacetCount]bool
+	tallies [clickdata.FacetCount]bool
 }
 
 func allRollupFields() rollupFields {
@@ -84,7 +84,7 @@ func (f rollupFields) columns() string {
 func (s *Snapshot) eachRollup(
 	ctx context.Context,
 	filter ClickFilter,
-	periods []rollup.Periods,
+	periods []clickdata.Periods,
 	fields rollupFields,
 	visit func(*rollupRow),
 ) error {
@@ -109,9 +109,9 @@ func (s *Snapshot) eachRollup(
 	values := parameters{
 		filter.WorkspaceID,
 		linkIDs,
-		column(periods, func(p rollup.Periods) int32 { return minutesOf(p.Grain) }),
-		column(periods, func(p rollup.Periods) time.Time { return timeOf(p.From) }),
-		column(periods, func(p rollup.Periods) time.Time { return timeOf(p.To) }),
+		column(periods, func(p clickdata.Periods) int32 { return minutesOf(p.Grain) }),
+		column(periods, func(p clickdata.Periods) time.Time { return timeOf(p.From) }),
+		column(periods, func(p clickdata.Periods) time.Time { return timeOf(p.To) }),
 	}
 
 	var row rollupRow
@@ -139,7 +139,7 @@ func (w *logWriter) readRollups(ctx context.Context, sql string, values paramete
 }
 
 // lastParts reads, for each key, the whole row of its last part in [firstPart, lastPart], if it has any there.
-func (w *logWriter) lastParts(ctx context.Context, keys []rollup.Key, firstPart, lastPart int) ([]*rollupRow, error) {
+func (w *logWriter) lastParts(ctx context.Context, keys []clickdata.Key, firstPart, lastPart int) ([]*rollupRow, error) {
 	sql := `
 		SELECT found.*
 		FROM ` + keysTableSQL + `,
@@ -168,7 +168,7 @@ func (w *logWriter) saveRollups(ctx context.Context, rows []*rollupRow) error {
 	addArray("bigint", column(rows, func(r *rollupRow) int64 { return r.Firsts.Bots }))
 	addArray("bigint", column(rows, func(r *rollupRow) *int64 { return r.quarteredAfter }))
 	addArray("bytea", column(rows, func(r *rollupRow) []byte { return r.Spans.Encode() }))
-	for facet := range rollup.FacetCount {
+	for facet := range clickdata.FacetCount {
 		addArray("bytea", column(rows, func(r *rollupRow) []byte { return nilIfEmpty(r.Tallies[facet]) }))
 	}
 
@@ -184,7 +184,7 @@ func (w *logWriter) saveRollups(ctx context.Context, rows []*rollupRow) error {
 }
 
 // queueSaveSpans replaces the spans of one row.
-func (w *logWriter) queueSaveSpans(row *rollupRow, spans rollup.Spans) {
+func (w *logWriter) queueSaveSpans(row *rollupRow, spans clickdata.Spans) {
 	w.writes.Queue(`UPDATE rollups SET spans = $6 WHERE (`+rollupKeyColumns+`) = ($1, $2, $3, $4, $5)`,
 		row.WorkspaceID, row.LinkID, minutesOf(row.Grain), timeOf(row.Start), row.part, spans.Encode())
 }
@@ -198,12 +198,12 @@ func (w *logWriter) queueDeleteRollups(rows []*rollupRow) {
 const keysTableSQL = `unnest($1::bigint[], $2::bigint[], $3::integer[], $4::timestamptz[])
 	AS key (workspace_id, link_id, minutes, starts_at)`
 
-func keyArrays(keys []rollup.Key) parameters {
+func keyArrays(keys []clickdata.Key) parameters {
 	return parameters{
-		column(keys, func(k rollup.Key) int64 { return int64(k.WorkspaceID) }),
-		column(keys, func(k rollup.Key) int64 { return k.LinkID }),
-		column(keys, func(k rollup.Key) int32 { return minutesOf(k.Grain) }),
-		column(keys, func(k rollup.Key) time.Time { return timeOf(k.Start) }),
+		column(keys, func(k clickdata.Key) int64 { return int64(k.WorkspaceID) }),
+		column(keys, func(k clickdata.Key) int64 { return k.LinkID }),
+		column(keys, func(k clickdata.Key) int32 { return minutesOf(k.Grain) }),
+		column(keys, func(k clickdata.Key) time.Time { return timeOf(k.Start) }),
 	}
 }
 
@@ -219,12 +219,12 @@ const primaryKeysSQL = `unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::i
 	unnest($4::timestamptz[]), unnest($5::integer[])`
 
 func primaryKeyArrays(rows []*rollupRow) parameters {
-	keys := column(rows, func(r *rollupRow) rollup.Key { return r.Key })
+	keys := column(rows, func(r *rollupRow) clickdata.Key { return r.Key })
 	parts := column(rows, func(r *rollupRow) int32 { return r.part })
 	return append(keyArrays(keys), parts)
 }
 
-func minutesOf(grain rollup.Grain) int32 { return int32(grain / minute) }
+func minutesOf(grain clickdata.Grain) int32 { return int32(grain / minute) }
 
 // nilIfEmpty makes an empty tally a NULL, which takes no room in its row.
 func nilIfEmpty(tally []byte) []byte {

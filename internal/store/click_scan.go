@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -42,15 +42,15 @@ const (
 // clickScan asks for rows of the click log.
 type clickScan struct {
 	// spans are the positions to read. They must be merged.
-	spans rollup.Spans
+	spans clickdata.Spans
 	// filter is applied without its tags.
 	filter ClickFilter
 	// times keeps all clicks if it is nil.
-	times *rollup.Range
+	times *clickdata.Range
 	// before, unless it is nil, keeps the clicks that follow it in the order latestVisitFirst.
-	before *rollup.Click
+	before *clickdata.Click
 	// omitted marks the traits that are left empty.
-	omitted [rollup.TraitCount]bool
+	omitted [clickdata.TraitCount]bool
 
 	order scanOrder
 	// limit is the most clicks to read, or 0 for all.
@@ -58,19 +58,19 @@ type clickScan struct {
 }
 
 // all reads the scan's clicks.
-func (scan clickScan) all(ctx context.Context, conn *pgx.Conn) ([]*rollup.Click, error) {
-	var clicks []*rollup.Click
-	err := scan.each(ctx, conn, &stringPool{}, func(click *rollup.Click) { clicks = append(clicks, new(*click)) })
+func (scan clickScan) all(ctx context.Context, conn *pgx.Conn) ([]*clickdata.Click, error) {
+	var clicks []*clickdata.Click
+	err := scan.each(ctx, conn, &stringPool{}, func(click *clickdata.Click) { clicks = append(clicks, new(*click)) })
 	return clicks, err
 }
 
 // each visits the scan's clicks. They all come in the same variable, so visit must copy one to keep it.
-func (scan clickScan) each(ctx context.Context, conn *pgx.Conn, pool *stringPool, visit func(*rollup.Click)) error {
+func (scan clickScan) each(ctx context.Context, conn *pgx.Conn, pool *stringPool, visit func(*clickdata.Click)) error {
 	if len(scan.spans) == 0 {
 		return nil
 	}
 
-	var click rollup.Click
+	var click clickdata.Click
 	sql, values := scan.statement()
 	err := eachRow(ctx, conn, sql, values, func(row binaryRow) {
 		readClick(row, pool, &click)
@@ -82,7 +82,7 @@ func (scan clickScan) each(ctx context.Context, conn *pgx.Conn, pool *stringPool
 // clickChunk is the first clicks of a scan: as many as are safe to hold and to sum at once.
 type clickChunk struct {
 	// clicks are in the order of the log.
-	clicks []*rollup.Click
+	clicks []*clickdata.Click
 	// through is the last position that was read. It is 0 if the scan had no spans.
 	through int64
 }
@@ -90,7 +90,7 @@ type clickChunk struct {
 // firstChunk reads the clicks in the scan's first positions. It stops short of maxPositions if the clicks are large.
 func (scan clickScan) firstChunk(ctx context.Context, conn *pgx.Conn, maxPositions int64) (clickChunk, error) {
 	var chunk clickChunk
-	keep := func(click *rollup.Click) { chunk.clicks = append(chunk.clicks, new(*click)) }
+	keep := func(click *clickdata.Click) { chunk.clicks = append(chunk.clicks, new(*click)) }
 
 	pool := &stringPool{}
 	unread := scan.spans.Within(0, scan.spans.Nth(maxPositions))
@@ -103,7 +103,7 @@ func (scan clickScan) firstChunk(ctx context.Context, conn *pgx.Conn, maxPositio
 		unread = unread.Within(chunk.through+1, math.MaxInt64)
 	}
 
-	slices.SortFunc(chunk.clicks, func(a, b *rollup.Click) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortFunc(chunk.clicks, func(a, b *clickdata.Click) int { return cmp.Compare(a.Position, b.Position) })
 	return chunk, nil
 }
 
@@ -117,8 +117,8 @@ func (scan clickScan) statement() (string, parameters) {
 		spans = slices.Clone(spans)
 		slices.Reverse(spans)
 	}
-	values.add(column(spans, func(span rollup.Span) int64 { return span.First }))
-	values.add(column(spans, func(span rollup.Span) int64 { return span.Last }))
+	values.add(column(spans, func(span clickdata.Span) int64 { return span.First }))
+	values.add(column(spans, func(span clickdata.Span) int64 { return span.Last }))
 
 	columns := clickColumns
 	for trait, isOmitted := range scan.omitted {
@@ -180,7 +180,7 @@ func columnOrNull(name string, isWanted bool) string {
 }
 
 // readClick decodes a row of clickColumns and traits. It keeps the strings of the previous click where they are equal.
-func readClick(row binaryRow, pool *stringPool, click *rollup.Click) {
+func readClick(row binaryRow, pool *stringPool, click *clickdata.Click) {
 	click.Position = row.int64(0)
 	click.UnixMicro = row.unixMicro(1)
 	click.WorkspaceID = models.WorkspaceID(row.int64(2))

@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // Snapshot is the clicks and their rollups as they were at one moment.
@@ -72,9 +72,9 @@ func (s *Snapshot) readState(ctx context.Context) error {
 }
 
 // tail returns the positions that the rollups do not hold yet, as one span or none.
-func (s *Snapshot) tail() rollup.Spans {
+func (s *Snapshot) tail() clickdata.Spans {
 	if s.rolled >= s.Head.Position {
 		return nil
 	}
-	return rollup.Spans{{First: s.rolled + 1, Last: s.Head.Position}}
+	return clickdata.Spans{{First: s.rolled + 1, Last: s.Head.Position}}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // These limits keep a transaction that removes clicks short.
@@ -20,7 +20,7 @@ const (
 // sweepResult is what one call of sweep has queued for deletion.
 type sweepResult struct {
 	// clicks are in the order of the log.
-	clicks []*rollup.Click
+	clicks []*clickdata.Click
 	// rollups are the rows that had no spans left.
 	rollups []*rollupRow
 }
@@ -47,7 +47,7 @@ func (w *logWriter) sweep(ctx context.Context, rows []*rollupRow, scan clickScan
 
 	if len(chunk.clicks) > 0 {
 		// The range lets the planner leave partitions out.
-		positions := column(chunk.clicks, func(click *rollup.Click) int64 { return click.Position })
+		positions := column(chunk.clicks, func(click *clickdata.Click) int64 { return click.Position })
 		w.writes.Queue(`DELETE FROM clicks WHERE position = ANY($1) AND position BETWEEN $2 AND $3`,
 			positions, positions[0], chunk.through)
 	}

@@ -81,6 +81,24 @@ var migrationList = []Migration{
 		},
 		ConcurrentIndexes: []string{"webhook_deliveries_by_link", "unread_webhook_deliveries", "guarded_links"},
 	},
+	{
+		Name: "0008_click_blocks.sql",
+	},
+	{
+		Name: "0009_jobs.sql",
+	},
+	{
+		Name: "0010_lists.sql",
+	},
+	{
+		Name: "0011_linkio.sql",
+	},
+	{
+		Name: "0012_clickio.sql",
+	},
+	{
+		Name: "0013_fair.sql",
+	},
 }
 
 //go:embed migrations/*.sql

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // ImportedClick is a key of an imported click, as the table imported_clicks holds it.
@@ -78,7 +78,7 @@ func inIndexOrder(keys []ImportedClick) []ImportedClick {
 // ImportClicks looks keys up, and then stores and counts the clicks that pick returns, with their new keys.
 // It holds the click log's lock throughout, so no other import stores one of the keys in between.
 func (s *Store) ImportClicks(
-	ctx context.Context, keys []ImportedClick, pick func(StoredClicks) ([]rollup.Click, []ImportedClick),
+	ctx context.Context, keys []ImportedClick, pick func(StoredClicks) ([]clickdata.Click, []ImportedClick),
 ) error {
 	linkIDs := column(keys, func(k ImportedClick) int64 { return k.LinkID })
 	slices.Sort(linkIDs)
@@ -108,15 +108,12 @@ func (s *Store) ImportClicks(
 		return w.commit(ctx)
 	}
 
-	if _, err := w.ensurePartition(ctx, w.position+int64(len(clicks))); err != nil {
-		return err
-	}
 	if err := w.copyImportedKeys(ctx, newKeys); err != nil {
 		return err
 	}
 	w.queueRevision(clicks[0].WorkspaceID)
 	w.queueCounts(w.deductFromCarried(clicks, carried))
-	if err := w.copyClicks(ctx, "clicks", &ClickBatch{Clicks: clicks}); err != nil {
+	if err := w.appendClicks(ctx, &ClickBatch{Clicks: clicks}); err != nil {
 		return err
 	}
 	return w.commit(ctx)
@@ -143,13 +140,13 @@ type carriedClicks struct {
 
 // deductFromCarried takes each click that a link's imported total includes from that total's unexplained part.
 // It returns the other clicks, which the links' counts do not have yet.
-func (w *logWriter) deductFromCarried(clicks []rollup.Click, carried []carriedClicks) []rollup.Click {
+func (w *logWriter) deductFromCarried(clicks []clickdata.Click, carried []carriedClicks) []clickdata.Click {
 	unexplained := make(map[int64]int64, len(carried))
 	for _, total := range carried {
 		unexplained[total.LinkID] = total.Unexplained
 	}
 
-	var uncounted []rollup.Click
+	var uncounted []clickdata.Click
 	for _, click := range clicks {
 		// A total can include only the clicks from before its link was stored here, and a link's id is that time.
 		isBeforeImport := click.UnixMicro < click.LinkID

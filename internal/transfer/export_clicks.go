@@ -9,7 +9,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/click"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/transfer/format"
@@ -56,7 +56,7 @@ type clickExport struct {
 }
 
 func (e *clickExport) run(ctx context.Context, input ExportClicksInput) error {
-	notice, err := e.startWalk(ctx, rollup.NewRange(input.From, input.To))
+	notice, err := e.startWalk(ctx, clickdata.NewRange(input.From, input.To))
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (e *clickExport) run(ctx context.Context, input ExportClicksInput) error {
 }
 
 // startWalk settles which clicks the export has. It returns a notice if retention has removed some of those asked for.
-func (e *clickExport) startWalk(ctx context.Context, asked rollup.Range) (string, error) {
+func (e *clickExport) startWalk(ctx context.Context, asked clickdata.Range) (string, error) {
 	var notice string
 	err := e.clicks.ReadClicks(ctx, e.filter, func(ctx context.Context, snapshot *store.Snapshot) error {
 		var err error
@@ -93,18 +93,18 @@ func (e *clickExport) startWalk(ctx context.Context, asked rollup.Range) (string
 
 // expiredNotice says how many of the asked clicks retention has removed. It is empty if there are none.
 func expiredNotice(
-	ctx context.Context, snapshot *store.Snapshot, filter store.ClickFilter, asked rollup.Range,
+	ctx context.Context, snapshot *store.Snapshot, filter store.ClickFilter, asked clickdata.Range,
 ) (string, error) {
-	expired := rollup.Range{From: asked.From, To: min(asked.To, snapshot.KeptFrom)}
+	expired := clickdata.Range{From: asked.From, To: min(asked.To, snapshot.KeptFrom)}
 	if expired.IsEmpty() {
 		return "", nil
 	}
 
 	// What is left of those clicks is their sums by day, which a filter on traits cannot use.
-	days := expired.Outer(rollup.Day)
+	days := expired.Outer(clickdata.Day)
 	isExact := days == expired && len(filter.Traits) == 0
 	filter.Traits = nil
-	report, err := snapshot.Report(ctx, filter, days, rollup.Question{WithBots: !filter.OnlyPeople})
+	report, err := snapshot.Report(ctx, filter, days, clickdata.Question{WithBots: !filter.OnlyPeople})
 	if err != nil {
 		return "", err
 	}
@@ -123,7 +123,7 @@ func expiredNotice(
 
 // writeNextClicks takes one step of the walk, and writes its clicks.
 func (e *clickExport) writeNextClicks(ctx context.Context) error {
-	var clicks []*rollup.Click
+	var clicks []*clickdata.Click
 	err := e.clicks.ReadClicks(ctx, e.filter, func(ctx context.Context, snapshot *store.Snapshot) error {
 		var err error
 		clicks, err = e.walk.Step(ctx, snapshot)
@@ -152,7 +152,7 @@ func (e *clickExport) writeNextClicks(ctx context.Context) error {
 	return nil
 }
 
-func (e *clickExport) exportedClick(stored *rollup.Click, clicked *store.Link) *format.Click {
+func (e *clickExport) exportedClick(stored *clickdata.Click, clicked *store.Link) *format.Click {
 	if link.HidesURLs(e.caller, clicked) {
 		stored = e.links.WithoutURLLabel(stored)
 	}

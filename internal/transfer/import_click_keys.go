@@ -11,7 +11,7 @@ import (
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/click"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/transfer/format"
 )
@@ -81,9 +81,9 @@ const (
 // encodeClick returns a click's record. What the file says about the visitor comes before what the agent says.
 func encodeClick(row *format.Click, linkID int64, meaning clickMeaning, cells format.RowKey, agent Agent) string {
 	traits := *cmp.Or(row.AdaptedTraits, &row.Traits)
-	traits[rollup.Device] = cmp.Or(traits[rollup.Device], agent.Device)
-	traits[rollup.Browser] = cmp.Or(traits[rollup.Browser], agent.Browser)
-	traits[rollup.OS] = cmp.Or(traits[rollup.OS], agent.OS)
+	traits[clickdata.Device] = cmp.Or(traits[clickdata.Device], agent.Device)
+	traits[clickdata.Browser] = cmp.Or(traits[clickdata.Browser], agent.Browser)
+	traits[clickdata.OS] = cmp.Or(traits[clickdata.OS], agent.OS)
 
 	var flags byte
 	if row.ID != "" {
@@ -107,7 +107,7 @@ func encodeClick(row *format.Click, linkID int64, meaning clickMeaning, cells fo
 
 // sortedClick is a click that has left the sorter, with its keys.
 type sortedClick struct {
-	rollup.Click
+	clickdata.Click
 	byMeaning clickKey
 	byCells   store.ImportedClick
 	// isFirstOfMeaning is false if the click before it has the same meaning.
@@ -140,7 +140,7 @@ func (d *clickDecoder) decode(record string) sortedClick {
 	flags := record[flagsOffset]
 	linkID := int64(binary.BigEndian.Uint64(head[linkOffset:]))
 	sorted := sortedClick{
-		Click: rollup.Click{
+		Click: clickdata.Click{
 			UnixMicro: int64(binary.BigEndian.Uint64(head)),
 			LinkID:    linkID,
 			IsBot:     flags&flagIsBot != 0,
@@ -178,8 +178,8 @@ func (p *newClickPicker) keysToLookUp(batch []sortedClick) []store.ImportedClick
 }
 
 // pick returns the new clicks of a batch and the keys to store for them. It adds those keys to stored.
-func (p *newClickPicker) pick(batch []sortedClick, stored store.StoredClicks) ([]rollup.Click, []store.ImportedClick) {
-	var clicks []rollup.Click
+func (p *newClickPicker) pick(batch []sortedClick, stored store.StoredClicks) ([]clickdata.Click, []store.ImportedClick) {
+	var clicks []clickdata.Click
 	var keys []store.ImportedClick
 	for _, sorted := range batch {
 		if sorted.isFirstOfMeaning {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/transfer/format"
 )
@@ -18,7 +18,7 @@ var clickTime = time.Date(2026, 3, 1, 9, 15, 0, 0, time.UTC)
 func TestAClicksKeyKeepsItsStoredForm(t *testing.T) {
 	for want, row := range map[int64]format.Click{
 		8340542368373597035: {ID: "c1", At: clickTime},
-		625461931996101832:  {At: clickTime, UserAgent: "curl/8.0", Traits: rollup.Traits{rollup.Country: "DE"}},
+		625461931996101832:  {At: clickTime, UserAgent: "curl/8.0", Traits: clickdata.Traits{clickdata.Country: "DE"}},
 	} {
 		meaning := meaningOf(&row, testLinkID)
 		if got := numberedKey(testLinkID, meaning[:], 0).Key; got != want {
@@ -86,12 +86,12 @@ func TestAClickIsNewOnlyIfNeitherOfItsKeysIsStored(t *testing.T) {
 }
 
 func TestWhatTheFileSaysOfAVisitorComesBeforeTheAgent(t *testing.T) {
-	row := &format.Click{At: clickTime, IsBot: new(false), Traits: rollup.Traits{rollup.Browser: "Firefox"}}
+	row := &format.Click{At: clickTime, IsBot: new(false), Traits: clickdata.Traits{clickdata.Browser: "Firefox"}}
 	agent := Agent{IsBot: true, Browser: "Chrome", OS: "Linux"}
 
 	got := new(clickDecoder).decode(encodeClick(row, testLinkID, clickMeaning{}, format.RowKey{}, agent)).Click
 
-	want := rollup.Traits{rollup.Browser: "Firefox", rollup.OS: "Linux"}
+	want := clickdata.Traits{clickdata.Browser: "Firefox", clickdata.OS: "Linux"}
 	if got.IsBot || got.Traits != want || got.LinkID != testLinkID || !got.At().Equal(clickTime) {
 		t.Errorf("got %+v", got)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/click"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/shortcode"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
@@ -150,17 +150,17 @@ func checkClick(row *format.Click) error {
 	return normalizeTraits(&row.Traits)
 }
 
-func normalizeTraits(traits *rollup.Traits) error {
+func normalizeTraits(traits *clickdata.Traits) error {
 	for trait, value := range traits {
-		traits[trait] = click.AsStored(rollup.Facet(trait), value)
+		traits[trait] = click.AsStored(clickdata.Facet(trait), value)
 		if err := api.CheckText(click.TraitNames[trait], value, click.MaxValueLength); err != nil {
 			return err
 		}
 	}
 
-	switch traits[rollup.Channel] {
+	switch traits[clickdata.Channel] {
 	case models.ChannelLink:
-		traits[rollup.Channel] = ""
+		traits[clickdata.Channel] = ""
 	case "", models.ChannelQR:
 	default:
 		return api.Invalidf("channel", "must be qr, link or empty")
@@ -241,7 +241,7 @@ func (c *clickImport) storeNewClicks(ctx context.Context, batch []sortedClick) (
 
 	keys := c.picker.keysToLookUp(batch)
 	added := 0
-	pick := func(stored store.StoredClicks) ([]rollup.Click, []store.ImportedClick) {
+	pick := func(stored store.StoredClicks) ([]clickdata.Click, []store.ImportedClick) {
 		clicks, newKeys := c.picker.pick(batch, stored)
 		added = len(clicks)
 		return clicks, newKeys

@@ -11,7 +11,7 @@ import (
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/api/wire"
 	"github.com/waypost/waypost/internal/click"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -137,7 +137,7 @@ func eventOf(kind store.ChangeKind) models.WebhookEvent {
 // links, and those of bots unless the webhook wants them.
 func (s *Service) readClickEvents(ctx context.Context, hook *store.Webhook, after, through int64) (logPart, error) {
 	filter := store.ClickFilter{WorkspaceID: hook.WorkspaceID, OnlyPeople: !hook.IncludeBots, OnlyLive: true}
-	var clicks []*rollup.Click
+	var clicks []*clickdata.Click
 	err := s.db.Background.ReadClicks(ctx, func(snapshot *store.Snapshot) error {
 		var err error
 		clicks, err = snapshot.ClicksAfter(ctx, filter, after, through, clicksPerStep)
@@ -156,7 +156,7 @@ func (s *Service) readClickEvents(ctx context.Context, hook *store.Webhook, afte
 	if err != nil {
 		return logPart{}, err
 	}
-	clicks = slices.DeleteFunc(clicks, func(c *rollup.Click) bool { return isErased[c.LinkID] })
+	clicks = slices.DeleteFunc(clicks, func(c *clickdata.Click) bool { return isErased[c.LinkID] })
 
 	for batch := range slices.Chunk(clicks, clicksPerMessage) {
 		message, err := s.clicksMessage(batch)
@@ -169,7 +169,7 @@ func (s *Service) readClickEvents(ctx context.Context, hook *store.Webhook, afte
 }
 
 // clicksMessage writes the message for one or more clicks. It has the time of the last one.
-func (s *Service) clicksMessage(clicks []*rollup.Click) (store.Message, error) {
+func (s *Service) clicksMessage(clicks []*clickdata.Click) (store.Message, error) {
 	var data wire.Clicks
 	for _, stored := range clicks {
 		shown := s.clicks.Present(stored, nil)

@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/waypost/waypost/internal/click/agent"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/geo"
 	"github.com/waypost/waypost/internal/click/journal"
-	"github.com/waypost/waypost/internal/click/rollup"
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/link/utm"
 	"github.com/waypost/waypost/internal/text/locale"
@@ -47,7 +47,7 @@ func parseAgent(header string) parsedAgent {
 }
 
 // click returns the click of the record at an offset of its segment, and who made it.
-func (e *enricher) click(offset int64, record *journal.Record) (rollup.Click, visitor.Visitor) {
+func (e *enricher) click(offset int64, record *journal.Record) (clickdata.Click, visitor.Visitor) {
 	parsed := e.agents.get(record.Agent, parseAgent)
 	profile := parsed.profile
 	if profile.IsBot && record.Marks&journal.Posted != 0 {
@@ -56,20 +56,20 @@ func (e *enricher) click(offset int64, record *journal.Record) (rollup.Click, vi
 	}
 	place := e.placeOf(record)
 
-	click := rollup.Click{
+	click := clickdata.Click{
 		UnixMicro:     record.UnixMicro,
 		WorkspaceID:   record.WorkspaceID,
 		LinkID:        record.LinkID,
 		SegmentOffset: int32(offset),
 		IsBot:         profile.IsBot,
-		Traits: rollup.Traits{
-			rollup.Country:  place.Country,
-			rollup.City:     place.City,
-			rollup.Device:   profile.Device,
-			rollup.Browser:  profile.Browser,
-			rollup.OS:       profile.OS,
-			rollup.Referrer: e.referrers.get(utm.Origin(record.Referrer), referrerHost),
-			rollup.Language: e.languages.get(record.Language, locale.PreferredLanguage),
+		Traits: clickdata.Traits{
+			clickdata.Country:  place.Country,
+			clickdata.City:     place.City,
+			clickdata.Device:   profile.Device,
+			clickdata.Browser:  profile.Browser,
+			clickdata.OS:       profile.OS,
+			clickdata.Referrer: e.referrers.get(utm.Origin(record.Referrer), referrerHost),
+			clickdata.Language: e.languages.get(record.Language, locale.PreferredLanguage),
 		},
 	}
 	e.addUTMValues(&click, record)
@@ -88,10 +88,10 @@ func (e *enricher) placeOf(record *journal.Record) geo.Place {
 }
 
 // addUTMValues takes each value from the visitor's query, or else from the destination's.
-func (e *enricher) addUTMValues(click *rollup.Click, record *journal.Record) {
+func (e *enricher) addUTMValues(click *clickdata.Click, record *journal.Record) {
 	ofVisit := utm.Find(record.Query)
 	ofDestination := utm.Find(record.DestinationQuery)
-	for i, facet := range [...]rollup.Facet{rollup.UTMSource, rollup.UTMMedium, rollup.UTMCampaign} {
+	for i, facet := range [...]clickdata.Facet{clickdata.UTMSource, clickdata.UTMMedium, clickdata.UTMCampaign} {
 		value := e.utmValues.get(ofVisit[i], utm.Decode)
 		if value == "" {
 			value = e.utmValues.get(ofDestination[i], utm.Decode)
@@ -100,17 +100,17 @@ func (e *enricher) addUTMValues(click *rollup.Click, record *journal.Record) {
 	}
 }
 
-func (e *enricher) addMarks(click *rollup.Click, record *journal.Record) {
+func (e *enricher) addMarks(click *clickdata.Click, record *journal.Record) {
 	// A label needs no parsing. The cache only keeps one copy of it, apart from the record's memory.
 	label := e.labels.get(record.Label, func(label string) string { return label })
 	if record.Marks&journal.ByRule != 0 {
-		click.Traits[rollup.Rule] = label
+		click.Traits[clickdata.Rule] = label
 	}
 	if record.Marks&journal.ByVariant != 0 {
-		click.Traits[rollup.Variant] = label
+		click.Traits[clickdata.Variant] = label
 	}
 	if record.Marks&journal.Scanned != 0 {
-		click.Traits[rollup.Channel] = models.ChannelQR
+		click.Traits[clickdata.Channel] = models.ChannelQR
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/journal"
-	"github.com/waypost/waypost/internal/click/rollup"
 	"github.com/waypost/waypost/internal/link/utm"
 	"github.com/waypost/waypost/models"
 )
@@ -45,23 +45,23 @@ func TestARecordBecomesAClickWithoutItsRawHeaders(t *testing.T) {
 	for name, c := range map[string]struct {
 		record journal.Record
 		isBot  bool
-		want   rollup.Traits
+		want   clickdata.Traits
 	}{
 		"a browser": {
 			record: journal.Record{Agent: chrome, Referrer: "https://news.example/a?b", Language: "de-AT,en", Country: "at"},
-			want: rollup.Traits{
-				rollup.Device:   "desktop",
-				rollup.Browser:  "Chrome",
-				rollup.OS:       "Windows",
-				rollup.Referrer: "news.example",
-				rollup.Language: "de",
-				rollup.Country:  "AT",
+			want: clickdata.Traits{
+				clickdata.Device:   "desktop",
+				clickdata.Browser:  "Chrome",
+				clickdata.OS:       "Windows",
+				clickdata.Referrer: "news.example",
+				clickdata.Language: "de",
+				clickdata.Country:  "AT",
 			},
 		},
 		"a bot": {
 			record: journal.Record{Agent: "curl/8"},
 			isBot:  true,
-			want:   rollup.Traits{rollup.Device: "bot", rollup.Browser: "curl"},
+			want:   clickdata.Traits{clickdata.Device: "bot", clickdata.Browser: "curl"},
 		},
 		"a posted form is a person's, whatever the agent": {
 			record: journal.Record{Agent: "curl/8", Marks: journal.Posted},
@@ -72,15 +72,15 @@ func TestARecordBecomesAClickWithoutItsRawHeaders(t *testing.T) {
 				Query:            "utm_source=a%20b",
 				DestinationQuery: "utm_source=c&utm_medium=d",
 			},
-			want: rollup.Traits{rollup.UTMSource: "a b", rollup.UTMMedium: "d"},
+			want: clickdata.Traits{clickdata.UTMSource: "a b", clickdata.UTMMedium: "d"},
 		},
 		"a rule and a scan": {
 			record: journal.Record{Marks: journal.Posted | journal.ByRule | journal.Scanned, Label: "German"},
-			want:   rollup.Traits{rollup.Rule: "German", rollup.Channel: models.ChannelQR},
+			want:   clickdata.Traits{clickdata.Rule: "German", clickdata.Channel: models.ChannelQR},
 		},
 		"a variant": {
 			record: journal.Record{Marks: journal.Posted | journal.ByVariant, Label: "B"},
-			want:   rollup.Traits{rollup.Variant: "B"},
+			want:   clickdata.Traits{clickdata.Variant: "B"},
 		},
 	} {
 		var enricher enricher

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/text/locale"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 )
@@ -28,15 +28,15 @@ func (r *rowReader) readClick(click *Click) {
 	click.UserAgent = r.text(fieldUserAgent)
 	click.IsBot = r.optionalFlag(fieldIsBot)
 	click.IsFirst = r.flag(fieldIsFirst)
-	for trait := range rollup.TraitCount {
+	for trait := range clickdata.TraitCount {
 		click.Traits[trait] = r.text(traitField(trait))
 	}
-	click.Traits[rollup.Country] = countryCode(click.Traits[rollup.Country])
+	click.Traits[clickdata.Country] = countryCode(click.Traits[clickdata.Country])
 	if r.IsOwn {
 		return
 	}
 
-	click.Traits[rollup.Referrer] = referrerHost(click.Traits[rollup.Referrer])
+	click.Traits[clickdata.Referrer] = referrerHost(click.Traits[clickdata.Referrer])
 	click.ID = normalClickID(click.ID)
 	if isNone(click.UserAgent) {
 		click.UserAgent = ""

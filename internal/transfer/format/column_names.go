@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // The tables below list the keys by which a column, or a key in JSON, is known in any file. Each field in a table is
@@ -56,16 +56,16 @@ var clickNames = newColumnNames(map[field]string{
 	fieldUserAgent: "ua agent httpuseragent",
 	fieldIsBot:     "bot potentialbot",
 
-	traitField(rollup.Country):     "countrycode | countryname",
-	traitField(rollup.City):        "cityname",
-	traitField(rollup.Referrer):    "referer httpreferer | referrerurl refererurl | referrerhost referrerdomain",
-	traitField(rollup.Device):      "devicetype",
-	traitField(rollup.Browser):     "",
-	traitField(rollup.OS):          "operatingsystem",
-	traitField(rollup.Language):    "lang",
-	traitField(rollup.UTMSource):   "",
-	traitField(rollup.UTMMedium):   "",
-	traitField(rollup.UTMCampaign): "",
+	traitField(clickdata.Country):     "countrycode | countryname",
+	traitField(clickdata.City):        "cityname",
+	traitField(clickdata.Referrer):    "referer httpreferer | referrerurl refererurl | referrerhost referrerdomain",
+	traitField(clickdata.Device):      "devicetype",
+	traitField(clickdata.Browser):     "",
+	traitField(clickdata.OS):          "operatingsystem",
+	traitField(clickdata.Language):    "lang",
+	traitField(clickdata.UTMSource):   "",
+	traitField(clickdata.UTMMedium):   "",
+	traitField(clickdata.UTMCampaign): "",
 })
 
 // withFurtherSettings adds the settings that have no constant to a table, so that each is known by its own name.

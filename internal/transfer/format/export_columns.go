@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 	"github.com/waypost/waypost/models"
 )
@@ -113,7 +113,7 @@ var clickColumns = withTraits([]exportColumn[Click]{
 })
 
 func withTraits(columns []exportColumn[Click]) []exportColumn[Click] {
-	for trait := range rollup.TraitCount {
+	for trait := range clickdata.TraitCount {
 		columns = append(columns, exportColumn[Click]{
 			name:  traitField(trait).String(),
 			value: func(c *Click) exportValue { return textValue(c.Traits[trait]) },

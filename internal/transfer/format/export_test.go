@@ -13,7 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/routing"
 	"github.com/waypost/waypost/internal/testkit/seeded"
 	"github.com/waypost/waypost/models"
@@ -91,7 +91,7 @@ var fullClick = Click{
 	At:       noon,
 	IsBot:    new(false),
 	IsFirst:  true,
-	Traits: rollup.Traits{
+	Traits: clickdata.Traits{
 		"DE",
 		"Berlin",
 		"news.example",
@@ -349,7 +349,7 @@ func anyClick(t *rapid.T) Click {
 		IsFirst: rapid.Bool().Draw(t, "first"),
 	}
 	click.Address, click.ShortURL = anyAddress(t)
-	for trait := rollup.City; trait < rollup.TraitCount; trait++ {
+	for trait := clickdata.City; trait < clickdata.TraitCount; trait++ {
 		click.Traits[trait] = hostileText(t, 0)
 	}
 	return click

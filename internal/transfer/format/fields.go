@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -76,11 +76,11 @@ const (
 	fieldUserAgent
 	fieldIsBot
 	fieldIsFirst
-	// The traits follow in the order of rollup.Traits.
+	// The traits follow in the order of clickdata.Traits.
 	firstTrait
 
 	// A link's setting that has no constant above gets a field from here on.
-	firstFurtherSetting = firstTrait + field(rollup.TraitCount)
+	firstFurtherSetting = firstTrait + field(clickdata.TraitCount)
 )
 
 // constantFieldNames are the names by which options choose the fields, and reports and errors name them.
@@ -181,7 +181,7 @@ func (f field) canPause() bool {
 	return fieldPassword <= f && f <= fieldStopped
 }
 
-func traitField(trait rollup.Facet) field {
+func traitField(trait clickdata.Facet) field {
 	return firstTrait + field(trait)
 }
 

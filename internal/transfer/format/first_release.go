@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/waypost/waypost/internal/click/calendar"
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/transfer/format/dates"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 )
@@ -183,7 +183,7 @@ func (f *File) Reread(row *Row[Click], reading ClickReading) *Click {
 
 	click.ID = f.rereadText(fieldID, click.ID, reading)
 	click.UserAgent = f.rereadText(fieldUserAgent, click.UserAgent, reading)
-	for trait := range rollup.TraitCount {
+	for trait := range clickdata.TraitCount {
 		click.Traits[trait] = f.rereadText(traitField(trait), click.Traits[trait], reading)
 	}
 	return &click

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // formulasIn splits a file as a spreadsheet does that honours no quote inside a cell, and lists the formulas.
@@ -23,7 +23,7 @@ func TestTextStaysTextWhereverASpreadsheetSplitsIt(t *testing.T) {
 	for _, text := range []string{"x;=1+1;", "x\t@SUM(1)\t", "x\n-1+1", "x\r\n+1", `x; "=1+1"`, "=1;'=2;;''-3",
 		"a;b;'c"} {
 		click := Click{Address: Address{Code: "a"}, ID: "1"}
-		click.Traits[rollup.UTMSource] = text
+		click.Traits[clickdata.UTMSource] = text
 		var clicks, links strings.Builder
 		clickWriter, linkWriter := NewClickWriter(&clicks, CSV), NewLinkWriter(&links, CSV, nil)
 		link := Link{Address: Address{Code: "a"}, DestinationURL: "u:x", Title: text}
@@ -41,7 +41,7 @@ func TestTextStaysTextWhereverASpreadsheetSplitsIt(t *testing.T) {
 		}
 
 		file := mustOpen(t, clicks.String(), asClicks)
-		if got := collect(t, file, file.Clicks(t.Context()))[0].Value.Traits[rollup.UTMSource]; got != text {
+		if got := collect(t, file, file.Clicks(t.Context()))[0].Value.Traits[clickdata.UTMSource]; got != text {
 			t.Errorf("the source %q came back as %q", text, got)
 		}
 		for _, content := range []string{links.String(), failedRows} {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 	"github.com/waypost/waypost/models"
 )
@@ -185,7 +185,7 @@ func (l *layout) checkKind(options *parsedOptions) error {
 	}
 
 	var hasURL, hasAnyTime, hasClickTime, hasVisitor bool
-	visitorFields := []field{fieldUserAgent, traitField(rollup.Referrer), traitField(rollup.Country)}
+	visitorFields := []field{fieldUserAgent, traitField(clickdata.Referrer), traitField(clickdata.Country)}
 	for _, key := range l.keys {
 		asClick := clickNames.byKey[key]
 		hasURL = hasURL || linkNames.fieldOf(key) == fieldURL

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 )
 
 // origin is a program whose exports are known. To add one, describe it here or in a file of its own, list it in
@@ -30,7 +30,7 @@ type origin struct {
 	// finishLink adds what the shortener did with a link beyond what the usual fields say. It may be nil.
 	finishLink func(*rowReader, *Link)
 	// adaptClick changes the shortener's words for a click's traits to Waypost's. It may be nil.
-	adaptClick func(*rowReader, *rollup.Traits)
+	adaptClick func(*rowReader, *clickdata.Traits)
 }
 
 // linkOrigins are tried in this order.
@@ -106,7 +106,7 @@ var ownClicks = &origin{
 	name:       "Waypost",
 	signatures: []string{"clickedat isfirst isbot"},
 	specialKeys: byOwnNames(fieldLinkID, fieldIsFirst,
-		traitField(rollup.Rule), traitField(rollup.Variant), traitField(rollup.Channel)),
+		traitField(clickdata.Rule), traitField(clickdata.Variant), traitField(clickdata.Channel)),
 	isOwn: true,
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/shortcode"
 	"github.com/waypost/waypost/models"
 )
@@ -118,16 +118,16 @@ var dubWords = map[string]string{
 	"Chrome WebView": "Android WebView", "Mac OS": "macOS", "Chromium OS": "ChromeOS", "Chrome OS": "ChromeOS",
 }
 
-func (r *rowReader) adaptDubClick(traits *rollup.Traits) {
-	for _, trait := range []rollup.Facet{rollup.City, rollup.Device, rollup.Browser, rollup.OS} {
+func (r *rowReader) adaptDubClick(traits *clickdata.Traits) {
+	for _, trait := range []clickdata.Facet{clickdata.City, clickdata.Device, clickdata.Browser, clickdata.OS} {
 		if traits[trait] == "Unknown" {
 			traits[trait] = ""
 		}
 	}
-	for _, trait := range []rollup.Facet{rollup.Device, rollup.Browser, rollup.OS} {
+	for _, trait := range []clickdata.Facet{clickdata.Device, clickdata.Browser, clickdata.OS} {
 		traits[trait] = cmp.Or(dubWords[traits[trait]], traits[trait])
 	}
 	if strings.EqualFold(r.text(fieldTrigger), "qr") {
-		traits[rollup.Channel] = models.ChannelQR
+		traits[clickdata.Channel] = models.ChannelQR
 	}
 }

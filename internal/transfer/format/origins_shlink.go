@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/utm"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 	"github.com/waypost/waypost/models"
@@ -136,13 +136,13 @@ var shlinkVisits = &origin{
 	signatures: []string{"date potentialbot visitedurl"},
 	specialKeys: map[string]field{
 		"visitedurl":               fieldShortURL,
-		"visitlocationcountrycode": traitField(rollup.Country),
-		"visitlocationcityname":    traitField(rollup.City),
+		"visitlocationcountrycode": traitField(clickdata.Country),
+		"visitlocationcityname":    traitField(clickdata.City),
 	},
 	adaptClick: (*rowReader).adaptShlinkVisit,
 }
 
-func (r *rowReader) adaptShlinkVisit(traits *rollup.Traits) {
+func (r *rowReader) adaptShlinkVisit(traits *clickdata.Traits) {
 	// Only an orphan visit has a type. A visit to a link that had expired is one, and must not count for that link.
 	if kind := r.unusedCell("type"); !isNone(kind) {
 		r.err = record.Invalid("", "The row is an orphan visit (%s), which reached no link.", record.Quote(kind))
@@ -150,17 +150,17 @@ func (r *rowReader) adaptShlinkVisit(traits *rollup.Traits) {
 
 	// The user agent tells more than the web client's few names do.
 	if !isNone(r.text(fieldUserAgent)) {
-		traits[rollup.Browser] = ""
-		traits[rollup.OS] = ""
+		traits[clickdata.Browser] = ""
+		traits[clickdata.OS] = ""
 	}
-	for _, trait := range []rollup.Facet{rollup.City, rollup.Browser, rollup.OS} {
+	for _, trait := range []clickdata.Facet{clickdata.City, clickdata.Browser, clickdata.OS} {
 		if traits[trait] == "Unknown" || traits[trait] == "Others" {
 			traits[trait] = ""
 		}
 	}
 
 	campaign := utm.Find(utm.QueryOf(r.text(fieldShortURL)))
-	for i, trait := range []rollup.Facet{rollup.UTMSource, rollup.UTMMedium, rollup.UTMCampaign} {
+	for i, trait := range []clickdata.Facet{clickdata.UTMSource, clickdata.UTMMedium, clickdata.UTMCampaign} {
 		traits[trait] = cmp.Or(traits[trait], utm.Decode(campaign[i]))
 	}
 }

@@ -3,7 +3,7 @@ package format
 import (
 	"time"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/routing"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 )
@@ -78,10 +78,10 @@ type Click struct {
 	IsBot   *bool
 	IsFirst bool
 	// Traits are as the file has them, but the country is a code in capitals and the referrer a host in lower case.
-	Traits rollup.Traits
+	Traits clickdata.Traits
 	// AdaptedTraits are the traits in Waypost's words, or nil if the file uses those. An import stores these, and
 	// tells clicks apart by Traits.
-	AdaptedTraits *rollup.Traits
+	AdaptedTraits *clickdata.Traits
 }
 
 // Row is an entry of a file.

@@ -6,7 +6,7 @@ import (
 	"hash/maphash"
 	"strings"
 
-	"github.com/waypost/waypost/internal/click/rollup"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/transfer/format/record"
 	"github.com/waypost/waypost/models"
 )
@@ -152,7 +152,7 @@ func (s *survey) addValues(row *record.Record) {
 			s.unknownStatuses.add(row.Line, row.Cell(column))
 		}
 	}
-	if country := s.reader.cell(traitField(rollup.Country)); !isNone(country) && countryCode(country) == "" {
+	if country := s.reader.cell(traitField(clickdata.Country)); !isNone(country) && countryCode(country) == "" {
 		s.unknownCountries.add(row.Line, country)
 	}
 }

@@ -5,7 +5,7 @@
 // has the Spans of the click log that hold its clicks, and so serves as the log's index.
 //
 // The bytes of a Tally and of Spans are a stored format.
-package rollup
+package clickdata
 
 import (
 	"encoding/binary"

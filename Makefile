@@ -10,7 +10,7 @@ SDK_TOOLS := $(SDK)/node_modules/.package-lock.json
 CLUSTER_TOOLS := postgres etcd patroni pgbouncer haproxy
 CLIENT_TOOLS := e2e/clients/node_modules/.package-lock.json
 ALL_TEST_TOOLS := $(CLUSTER_TOOLS) second-postgres git ps cc node jdk chromium curl python ruby mono \
-	promtool pebble gnu-tar dpkg sysusers nginx
+	promtool pebble gnu-tar dpkg sysusers nginx duckdb
 
 .PHONY: help run cluster test test-all build lint generate bench fuzz screenshots dist
 .NOTPARALLEL:

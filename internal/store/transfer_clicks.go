@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/models"
 )
 
 // ImportedClick is a key of an imported click, as the table imported_clicks holds it.
@@ -128,6 +130,26 @@ func (w *logWriter) copyImportedKeys(ctx context.Context, keys []ImportedClick) 
 		_, err := conn.PgConn().CopyFrom(ctx, &rows, `COPY imported_clicks (link_id, key) FROM STDIN`)
 		return failed("copy the keys of imported clicks", err)
 	})
+}
+
+// eraseImportedKeys removes some of the keys of erased links' imported clicks. Call it with the same links until it
+// reports no more. It uses a transaction of its own, so the caller must hold no log's lock.
+func (s *Store) eraseImportedKeys(
+	ctx context.Context, _ models.WorkspaceID, sortedLinkIDs []int64,
+) (hasMore bool, err error) {
+	const keysPerStep = 20_000
+	var deleted int64
+	err = s.atOnce(ctx, "erase the keys of imported clicks", func(batch *statements) {
+		queued := batch.Queue(`
+			DELETE FROM imported_clicks
+			WHERE ctid = ANY(ARRAY(SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2))`,
+			sortedLinkIDs, keysPerStep)
+		queued.Exec(func(result pgconn.CommandTag) error {
+			deleted = result.RowsAffected()
+			return nil
+		})
+	})
+	return deleted == keysPerStep, err
 }
 
 // carriedClicks is a row of carried_clicks. A link that is imported carries its click total along, and a history that

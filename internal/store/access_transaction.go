@@ -24,11 +24,11 @@ type AuditedTx struct {
 	tx bun.Tx
 }
 
-// lockAuditedSQL takes the lock that all audited transactions share, which is the row named team in the table logs.
-// The timeout keeps a frozen process from holding it for good.
+// lockAuditedSQL takes the lock that all audited transactions share, and moves their counter so that other processes
+// notice the change. The timeout keeps a frozen process from holding the lock for good.
 const lockAuditedSQL = `
 	SET LOCAL idle_in_transaction_session_timeout = '5s';
-	SELECT FROM logs WHERE name = 'team' FOR NO KEY UPDATE`
+	UPDATE logs SET position = position + 1 WHERE name = '` + string(auditedLog) + `'`
 
 // BeginAudited waits until no other AuditedTx is open, and begins one. Defer its Rollback.
 func (s *Store) BeginAudited(ctx context.Context) (*AuditedTx, error) {

@@ -21,6 +21,8 @@ const (
 	rollupLog Log = "rollups"
 	// domainLog counts the changes to domains, which are made under LinkLog's lock.
 	domainLog Log = "domains"
+	// auditedLog counts the audited transactions, which hold its lock.
+	auditedLog Log = "team"
 )
 
 // Head is the last committed position of a log. Positions compare only within one epoch.
@@ -39,6 +41,8 @@ type Heads struct {
 	Links   Head
 	Clicks  Head
 	Domains Head
+	// Audited rises with each change to keys, webhooks, accounts or workspaces.
+	Audited int64
 
 	// IsStandby is true if they were read from a database that follows another.
 	IsStandby bool
@@ -64,15 +68,22 @@ func (h Heads) CheckServable(instanceID int64) error {
 func (s *Store) Heads(ctx context.Context) (Heads, error) { return readHeads(ctx, s.db) }
 
 func readHeads(ctx context.Context, db bun.IDB) (Heads, error) {
-	var h Heads
-	err := db.NewRaw(`
-		SELECT l.epoch, l.position, c.epoch, c.position, d.epoch, d.position, pg_is_in_recovery(),
-			instance.id, (SELECT max(version) FROM waypost_migrations)
-		FROM logs l, logs c, logs d, instance
-		WHERE l.name = ? AND c.name = ? AND d.name = ?`, LinkLog, ClickLog, domainLog).
-		Scan(ctx, &h.Links.Epoch, &h.Links.Position, &h.Clicks.Epoch, &h.Clicks.Position,
-			&h.Domains.Epoch, &h.Domains.Position, &h.IsStandby, &h.InstanceID, &h.Format)
-	return h, failed("read the logs' heads", err)
+	var heads Heads
+	err := heads.scan(db.QueryRowContext(ctx, headsSQL))
+	return heads, failed("read the logs' heads", err)
+}
+
+// headsSQL is the query whose one row Heads.scan reads.
+const headsSQL = `
+	SELECT l.epoch, l.position, c.epoch, c.position, d.epoch, d.position, a.position, pg_is_in_recovery(),
+		instance.id, (SELECT max(version) FROM waypost_migrations)
+	FROM logs l, logs c, logs d, logs a, instance
+	WHERE l.name = '` + string(LinkLog) + `' AND c.name = '` + string(ClickLog) + `'
+		AND d.name = '` + string(domainLog) + `' AND a.name = '` + string(auditedLog) + `'`
+
+func (h *Heads) scan(row pgx.Row) error {
+	return row.Scan(&h.Links.Epoch, &h.Links.Position, &h.Clicks.Epoch, &h.Clicks.Position,
+		&h.Domains.Epoch, &h.Domains.Position, &h.Audited, &h.IsStandby, &h.InstanceID, &h.Format)
 }
 
 // planSettings keep a plan that was made while a table was small from scanning the table when it is large.

@@ -34,6 +34,21 @@ type AttemptResult struct {
 	DisabledReason string
 }
 
+// dueWebhooksSQL selects the ids of the enabled webhooks that have a delivery to attempt. It hops along the index of
+// pending deliveries, and reads one entry for each webhook that has any, however many are waiting.
+const dueWebhooksSQL = `
+	WITH RECURSIVE earliest AS (
+		SELECT 0::bigint AS webhook_id, NULL::timestamptz AS next_attempt_at
+		UNION ALL
+		SELECT next.* FROM earliest, LATERAL (
+			SELECT webhook_id, next_attempt_at FROM webhook_deliveries
+			WHERE state = 'PENDING' AND webhook_id > earliest.webhook_id
+			ORDER BY webhook_id, next_attempt_at LIMIT 1
+		) AS next
+	)
+	SELECT webhook_id FROM earliest
+	WHERE next_attempt_at <= now() AND (SELECT disabled_reason IS NULL FROM webhooks WHERE id = webhook_id)`
+
 // claimDeliveriesSQL leases the deliveries that are due by moving their next attempt into the future.
 // $1 and $2 are the webhooks with attempts under way and the numbers of those, $3 is the limit on that number,
 // and $4 is the lease in milliseconds.
@@ -50,7 +65,7 @@ const claimDeliveriesSQL = `
 			LIMIT greatest($3::integer - coalesce(busy.count, 0), 0)
 			FOR NO KEY UPDATE SKIP LOCKED
 		) AS picked
-		WHERE w.disabled_reason IS NULL
+		WHERE w.id = ANY(ARRAY(` + dueWebhooksSQL + `))
 	)
 	UPDATE webhook_deliveries d SET next_attempt_at = now() + $4::integer * interval '1 millisecond'
 	FROM due

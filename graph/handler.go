@@ -17,6 +17,7 @@ import (
 	"github.com/waypost/waypost/graph/internal/socket"
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/api/budget"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -69,6 +70,7 @@ func (h *Handler) serveOperation(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	r = r.WithContext(fair.WithWorkspace(r.Context(), caller.WorkspaceID()))
 	memory := h.budget.Lease()
 	defer memory.Release()
 

@@ -7,13 +7,13 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/managed"
 	"github.com/waypost/waypost/models"
 )
 
 const (
-	apiConnections = 13
 	// backgroundConnections is one each for the monitor, the ingester, the rollups, the search index, the watch on
 	// keys, the webhooks' queue and sender, and the cache's loader, follower and warm-up.
 	backgroundConnections = 10
@@ -76,7 +76,7 @@ func (d *database) openPools(ctx context.Context, s *settings) error {
 		url = d.managed.URL()
 	}
 
-	d.api, err = store.Open(url, apiConnections)
+	d.api, err = store.Open(url, api.PoolSize)
 	if err != nil {
 		return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 
+	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/server/internal/doctor"
 )
 
@@ -38,7 +39,7 @@ func Diagnose(ctx context.Context, config Config, logErr error, variables []stri
 		CheckInstance:   checkInstance,
 		DatabaseURL:     s.DatabaseURL,
 		ReadDatabaseURL: s.ReadDatabaseURL,
-		Connections:     apiConnections + s.backgroundPoolSize(),
+		Connections:     api.PoolSize + s.backgroundPoolSize(),
 		Listen:          listen,
 		HasOwnHTTPS:     s.authority != nil,
 		GeoIPDB:         s.GeoIPDB,

@@ -31,7 +31,7 @@ var layers = [][]string{
 	{
 		"internal/access/password", "internal/access/ratelimit",
 		"internal/api/budget", "internal/api/cursor", "internal/api/requestid", "internal/api/subkey",
-		"internal/api/wire",
+		"internal/api/fair", "internal/api/wire",
 		"internal/click/agent", "internal/click/calendar", "internal/click/geo", "internal/click/journal",
 		"internal/click/clickdata", "internal/click/visitor",
 		"internal/link/destination", "internal/link/qr", "internal/link/routing", "internal/link/shortcode",

@@ -12,6 +12,7 @@ import (
 	"github.com/waypost/waypost/internal/access/password"
 	"github.com/waypost/waypost/internal/access/ratelimit"
 	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -39,9 +40,7 @@ type Service struct {
 	stretchedBootstrapKey func() string
 
 	// hashing keeps the slow hashes of passwords to one processor.
-	hashing api.Semaphore
-	// transactions lets one audited transaction at a time wait for their lock. The others hold no connection.
-	transactions api.Semaphore
+	hashing *fair.Semaphore
 }
 
 // NewService makes a Service.
@@ -56,8 +55,7 @@ func NewService(db *api.Database, config Config) *Service {
 		watchers:              watchers{all: map[*watcher]struct{}{}},
 		rates:                 ratelimit.New[models.ActorID](config.RateLimit),
 		stretchedBootstrapKey: stretchOnce(config.BootstrapKey),
-		hashing:               api.NewSemaphore(1),
-		transactions:          api.NewSemaphore(1),
+		hashing:               fair.NewSemaphore(fair.OneAtATime()),
 	}
 }
 
@@ -75,9 +73,10 @@ func (s *Service) Charge(caller Caller, links int) (ratelimit.Verdict, error) {
 // HashPassword hashes the password of an account or a link, under a random salt if salt is nil.
 // A process makes one hash at a time. The call fails as unavailable if ctx ends while it waits.
 func (s *Service) HashPassword(ctx context.Context, text string, salt []byte) (string, error) {
-	if err := s.hashing.Acquire(ctx); err != nil {
+	slot, err := s.hashing.Acquire(ctx)
+	if err != nil {
 		return "", api.Unavailable()
 	}
-	defer s.hashing.Release()
+	defer slot.Release()
 	return password.Hash(text, salt), nil
 }

@@ -3,7 +3,6 @@ package access
 import (
 	"context"
 
-	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -76,44 +75,40 @@ func TransactWithAnswer[Answer any](
 	// The change may take a right away, and may have committed even if it reports a failure.
 	defer s.cache.invalidate()
 
-	return api.Query(ctx, s.db, func(ctx context.Context) (Answer, error) {
-		if err := s.transactions.Acquire(ctx); err != nil {
-			return none, err
-		}
-		defer s.transactions.Release()
-
+	var answer Answer
+	err = s.db.RunAudited(ctx, func(ctx context.Context) error {
 		audited, err := s.db.Store.BeginAudited(ctx)
 		if err != nil {
-			return none, err
+			return err
 		}
 		defer audited.Rollback()
 
 		tx := &Tx{Queries: audited.Queries, actor: caller}
 		if err := caller.grant.check(ctx, tx.Queries); err != nil {
-			return none, err
+			return err
 		}
 
-		var answer Answer
 		isRetry, err := receipt.Load(ctx, tx, &answer)
 		if err != nil {
-			return none, err
+			return err
 		}
 		if !isRetry {
 			answer, err = work(ctx, tx)
 			if err != nil {
-				return none, err
+				return err
 			}
 			if err := receipt.Save(ctx, tx, answer); err != nil {
-				return none, err
+				return err
 			}
 		}
 
 		if err := tx.AddAuditEvents(ctx, tx.events...); err != nil {
-			return none, err
+			return err
 		}
-		if err := audited.Commit(); err != nil {
-			return none, err
-		}
-		return answer, nil
+		return audited.Commit()
 	})
+	if err != nil {
+		return none, err
+	}
+	return answer, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/api/cursor"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/api/requestid"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
@@ -18,8 +19,21 @@ import (
 // CallTimeout bounds one use of the database, the wait for a connection included.
 const CallTimeout = 30 * time.Second
 
-// maxCatchingUp is how many subscribers that have fallen behind may read a log's table at once.
-const maxCatchingUp = 2
+// PoolSize is how many connections the pool for requests needs. One is for link writes and one for audited
+// transactions, so that neither ever waits for a read. All other calls share the rest.
+const PoolSize = sharedConnections + 2
+
+const (
+	sharedConnections       = 11
+	connectionsPerWorkspace = 7
+	reservedConnections     = 2
+)
+
+// These limit how many subscribers that have fallen behind may read a log's table at once.
+const (
+	maxCatchingUp          = 3
+	catchingUpPerWorkspace = 2
+)
 
 // DatabaseConfig is what a Database is made from.
 type DatabaseConfig struct {
@@ -41,10 +55,14 @@ type DatabaseConfig struct {
 type Database struct {
 	DatabaseConfig
 
-	// LinkWrites lets one write at a time wait for the link log's lock. The others hold no connection.
-	LinkWrites Semaphore
-	// catchingUp keeps subscribers that have fallen behind from taking the whole pool.
-	catchingUp Semaphore
+	// connections has a unit for each of the pool's shared connections.
+	connections *fair.Semaphore
+	// linkWrites lets one write at a time wait for the link log's lock, and audited does so for the lock of audited
+	// transactions. The others hold no connection.
+	linkWrites *fair.Semaphore
+	audited    *fair.Semaphore
+	// catchingUp keeps subscribers that have fallen behind from taking their workspace's connections.
+	catchingUp *fair.Semaphore
 	replica    readReplica
 }
 
@@ -52,14 +70,64 @@ type Database struct {
 func NewDatabase(config DatabaseConfig) *Database {
 	return &Database{
 		DatabaseConfig: config,
-		LinkWrites:     NewSemaphore(1),
-		catchingUp:     NewSemaphore(maxCatchingUp),
+		connections: fair.NewSemaphore(fair.Limits{
+			Total:        sharedConnections,
+			PerWorkspace: connectionsPerWorkspace,
+			Reserved:     reservedConnections,
+		}),
+		linkWrites: fair.NewSemaphore(fair.OneAtATime()),
+		audited:    fair.NewSemaphore(fair.OneAtATime()),
+		catchingUp: fair.NewSemaphore(fair.Limits{Total: maxCatchingUp, PerWorkspace: catchingUpPerWorkspace}),
 	}
 }
 
-// Run calls work with a timeout, and turns its failure into a *models.Error.
-// An unexpected failure is logged, and the caller gets only the request's id.
+// hasConnectionKey marks the context of work that has been given its part of the pool.
+type hasConnectionKey struct{}
+
+// Run waits until ctx's workspace may use a connection, calls work with a timeout, and turns its failure into a
+// *models.Error. An unexpected failure is logged, and the caller gets only the request's id.
 func (db *Database) Run(ctx context.Context, work func(context.Context) error) error {
+	// A call inside another does not wait again, since calls that wait while they hold a connection can deadlock.
+	if ctx.Value(hasConnectionKey{}) != nil {
+		return db.guard(ctx, work)
+	}
+	return db.runWithin(ctx, db.connections, work)
+}
+
+// RunLinkWrite is Run for work that takes the link log's lock. A process runs one at a time, and workspaces take turns.
+func (db *Database) RunLinkWrite(
+	ctx context.Context,
+	workspaceID models.WorkspaceID,
+	work func(context.Context) error,
+) error {
+	defer db.Monitor.ExpectChange()
+	return db.runWithin(fair.WithWorkspace(ctx, workspaceID), db.linkWrites, work)
+}
+
+// RunAudited is Run for an audited transaction. A process runs one at a time, and workspaces take turns.
+func (db *Database) RunAudited(ctx context.Context, work func(context.Context) error) error {
+	defer db.Monitor.ExpectChange()
+	return db.runWithin(ctx, db.audited, work)
+}
+
+// runWithin runs work on one of the connections that a semaphore stands for.
+func (db *Database) runWithin(
+	ctx context.Context,
+	connections *fair.Semaphore,
+	work func(context.Context) error,
+) error {
+	return db.guard(ctx, func(ctx context.Context) error {
+		slot, err := connections.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		defer slot.Release()
+		return work(context.WithValue(ctx, hasConnectionKey{}, true))
+	})
+}
+
+// guard gives work its timeout, and turns its failure into a *models.Error.
+func (db *Database) guard(ctx context.Context, work func(context.Context) error) error {
 	err := db.Monitor.Guard(ctx, CallTimeout, work)
 	if err == nil {
 		return nil
@@ -93,12 +161,7 @@ func (db *Database) WriteLinks(
 	work func(context.Context, *store.LinkWriter) error,
 ) error {
 	needs.Domains = db.Monitor.Domains()
-	return db.Run(ctx, func(ctx context.Context) error {
-		if err := db.LinkWrites.Acquire(ctx); err != nil {
-			return err
-		}
-		defer db.LinkWrites.Release()
-
+	return db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
 		return db.Store.WriteLinks(ctx, workspaceID, needs, func(writer *store.LinkWriter) error {
 			return work(ctx, writer)
 		})

@@ -1,32 +1,11 @@
 package api
 
 import (
-	"context"
-	"errors"
 	"testing"
 	"testing/synctest"
 
 	"github.com/waypost/waypost/models"
 )
-
-func TestASemaphoresSlotComesBackWhenWorkFails(t *testing.T) {
-	semaphore := NewSemaphore(1)
-	failure := errors.New("failure")
-
-	err := semaphore.Do(t.Context(), func() error {
-		if err := semaphore.Acquire(cancelled()); !errors.Is(err, context.Canceled) {
-			t.Errorf("while the slot is taken, Acquire gives %v", err)
-		}
-		return failure
-	})
-
-	if !errors.Is(err, failure) {
-		t.Errorf("got %v, want the error of the work", err)
-	}
-	if taken := len(semaphore.slots); taken != 0 {
-		t.Errorf("%d slots are still taken", taken)
-	}
-}
 
 func TestNoWorkspaceGetsMoreThanHalfOfTheSlots(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -92,10 +92,11 @@ func (f Follower[Edge, Facts]) nextPage(
 		return page, err
 	}
 
-	if err := stream.db.catchingUp.Acquire(ctx); err != nil {
+	slot, err := stream.db.catchingUp.Acquire(ctx)
+	if err != nil {
 		return page, err
 	}
-	defer stream.db.catchingUp.Release()
+	defer slot.Release()
 	return f.Load(ctx, stream.reader.Position, stream.head)
 }
 

@@ -7,16 +7,17 @@ import (
 	"errors"
 
 	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 )
 
-// These limits keep the calls that can read many clicks from taking the whole pool. A drill-down filters by a trait,
-// and so reads its clicks singly. It can be slow, and has slots of its own so that it holds up no plain report.
+// These limit the calls that can read many clicks, so that they take neither all processors nor all connections.
 const (
-	maxReports    = 3
-	maxDrillDowns = 2
+	maxReports          = 5
+	reportsPerWorkspace = 3
+	reservedReports     = 1
 )
 
 // Service reads statistics and the click log. Each of its use cases needs the scope to read statistics,
@@ -26,17 +27,19 @@ type Service struct {
 	links *link.Service
 	// sharedPages has the newest pages of the click log, which all subscribers near its end share.
 	sharedPages *feed.SharedPages[*clickEvent]
-	reports     api.Semaphore
-	drillDowns  api.Semaphore
+	reports     *fair.Semaphore
 }
 
 // NewService makes a Service.
 func NewService(db *api.Database, links *link.Service) *Service {
 	s := &Service{
-		db:         db,
-		links:      links,
-		reports:    api.NewSemaphore(maxReports),
-		drillDowns: api.NewSemaphore(maxDrillDowns),
+		db:    db,
+		links: links,
+		reports: fair.NewSemaphore(fair.Limits{
+			Total:        maxReports,
+			PerWorkspace: reportsPerWorkspace,
+			Reserved:     reservedReports,
+		}),
 	}
 	// Many subscribers wait for a shared page, so no one subscriber's context may end its load.
 	s.sharedPages = feed.NewSharedPages(func(after, through int64) (streamPage, error) {
@@ -45,24 +48,21 @@ func NewService(db *api.Database, links *link.Service) *Service {
 	return s
 }
 
-// ReadClicks waits for a slot that suits the filter, and runs work on a snapshot. It checks no scope.
+// ReadClicks waits for a slot of the filter's workspace, and runs work on a snapshot. It checks no scope.
 // The snapshot comes from the read replica if there is one, and work runs a second time if that fails.
 func (s *Service) ReadClicks(
 	ctx context.Context,
 	filter store.ClickFilter,
 	work func(context.Context, *store.Snapshot) error,
 ) error {
-	slots := s.reports
-	if isDrillDown(filter) {
-		slots = s.drillDowns
-	}
-
+	ctx = fair.WithWorkspace(ctx, filter.WorkspaceID)
 	waitCtx, cancel := context.WithTimeout(ctx, api.CallTimeout)
 	defer cancel()
-	if err := slots.Acquire(waitCtx); err != nil {
+	slot, err := s.reports.Acquire(waitCtx)
+	if err != nil {
 		return api.Unavailable()
 	}
-	defer slots.Release()
+	defer slot.Release()
 
 	return s.db.Run(ctx, func(ctx context.Context) error {
 		read := func(snapshot *store.Snapshot) error {

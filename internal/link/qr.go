@@ -31,10 +31,11 @@ func (s *Service) QRCode(
 		return nil, err
 	}
 
-	if err := s.drawing.Acquire(ctx); err != nil {
+	slot, err := s.drawing.Acquire(ctx)
+	if err != nil {
 		return nil, api.Unavailable()
 	}
-	defer s.drawing.Release()
+	defer slot.Release()
 
 	scanURL := link.ShortURL + "?" + routing.ScanMarker
 	image, contentType, invalid := qr.Draw(scanURL, options)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/api/subkey"
 	"github.com/waypost/waypost/internal/link/destination"
 	"github.com/waypost/waypost/internal/link/domain"
@@ -48,9 +49,9 @@ type Service struct {
 	creator *creator
 	changes *changeFeed
 	// erasing keeps the erasure of clicks to one connection.
-	erasing api.Semaphore
+	erasing *fair.Semaphore
 	// drawing keeps the drawing of QR codes to one processor.
-	drawing api.Semaphore
+	drawing *fair.Semaphore
 }
 
 // NewService makes a Service.
@@ -64,8 +65,8 @@ func NewService(db *api.Database, access *access.Service, domains *domain.Servic
 		config:    config,
 		creator:   &creator{db: db, domains: domains, presenter: presenter, config: config},
 		changes:   newChangeFeed(db, presenter),
-		erasing:   api.NewSemaphore(1),
-		drawing:   api.NewSemaphore(1),
+		erasing:   fair.NewSemaphore(fair.OneAtATime()),
+		drawing:   fair.NewSemaphore(fair.OneAtATime()),
 	}
 }
 

@@ -37,7 +37,7 @@ func (o *Operation) Subscribe(ctx context.Context, requestBytes int) (*Subscript
 		return nil, Errors(models.Errorf(models.Invalid, "", "The subscription selects nothing."))
 	}
 
-	if err := o.call.Memory.Keep(subscriptionBytes + requestBytes*bytesPerQueryByte); err != nil {
+	if err := o.call.Memory.Keep(ctx, subscriptionBytes+requestBytes*bytesPerQueryByte); err != nil {
 		return nil, Errors(err)
 	}
 	return &Subscription{

@@ -12,6 +12,7 @@ import (
 	"github.com/waypost/waypost/graph/internal/operation"
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/api/budget"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -29,7 +30,7 @@ func (s *session) start(ctx context.Context, received message) {
 	}
 
 	memory := s.server.budget.Lease()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(fair.WithWorkspace(ctx, s.caller.WorkspaceID()))
 	sendResults, errs := s.prepare(ctx, received, request, memory)
 	if errs != nil {
 		cancel()

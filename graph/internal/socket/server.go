@@ -17,13 +17,16 @@ import (
 	"github.com/waypost/waypost/graph/internal/operation"
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/api/budget"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/api/requestid"
 	"github.com/waypost/waypost/models"
 )
 
 const (
-	maxSockets      = 10_000
-	maxMessageBytes = 64 << 10
+	maxSockets = 12_000
+	// socketsPerWorkspace counts a socket from the time when its caller is known.
+	socketsPerWorkspace = 10_000
+	maxMessageBytes     = 64 << 10
 	// maxOperations is how many operations one socket can run at once.
 	maxOperations = 100
 
@@ -55,6 +58,8 @@ type Server struct {
 	sockets int
 	open    sync.WaitGroup
 
+	// accepted has a unit for each socket whose connection_init was accepted.
+	accepted      *fair.Semaphore
 	subscriptions atomic.Int64
 }
 
@@ -74,6 +79,7 @@ func NewServer(gate apihttp.Gate, runner *operation.Runner, memory *budget.Budge
 			// A page on any origin may send a key. Its cookie is refused at connection_init.
 			CheckOrigin: func(*http.Request) bool { return true },
 		},
+		accepted:     fair.NewSemaphore(fair.Limits{Total: maxSockets, PerWorkspace: socketsPerWorkspace}),
 		closing:      closing,
 		beginClosing: beginClosing,
 	}

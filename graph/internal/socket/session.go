@@ -14,6 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/waypost/waypost/internal/access"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -141,6 +142,13 @@ func (s *session) initialise(ctx context.Context, payload json.RawMessage) {
 		s.refuseConnection(models.AsError(err))
 		return
 	}
+	slot := s.server.accepted.TryAcquire(fair.WithWorkspace(ctx, caller.WorkspaceID()), 1)
+	if slot == nil {
+		s.refuseConnection(models.Errorf(models.RateLimited, "",
+			"Too many websockets are open; the limit is %d for a workspace.", socketsPerWorkspace))
+		return
+	}
+	context.AfterFunc(ctx, slot.Release)
 	s.caller = &caller
 
 	stopWatching := s.server.gate.Access.WhenRightsEnd(caller, func() {

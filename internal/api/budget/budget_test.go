@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -45,14 +46,15 @@ func TestSubscriptionsHaveAPoolOfTheirOwn(t *testing.T) {
 	if err := first.Take(t.Context(), maxCallBytes); err != nil {
 		t.Fatal(err)
 	}
-	if first.Keep(subscriptionPoolBytes) != nil || second.Take(t.Context(), maxCallBytes) != nil {
+	err := first.Keep(t.Context(), subscriptionBytesPerWorkspace)
+	if err != nil || second.Take(t.Context(), maxCallBytes) != nil {
 		t.Error("a subscription still holds what it took to start")
 	}
-	if second.Keep(1) == nil {
+	if second.Keep(t.Context(), 1) == nil {
 		t.Error("a subscription fitted in a full pool")
 	}
 	first.Release()
-	if second.Keep(1) != nil {
+	if second.Keep(t.Context(), 1) != nil {
 		t.Error("an ended subscription still holds its memory")
 	}
 }
@@ -62,7 +64,7 @@ func TestACallThatOutgrowsItsSlotFreesItForAnother(t *testing.T) {
 	cancel()
 	budget := New()
 	var last *Lease
-	for range slots {
+	for range slotsPerWorkspace {
 		last = budget.Lease()
 		if err := last.Take(cancelled, 1); err != nil {
 			t.Fatal(err)
@@ -88,7 +90,7 @@ func TestACallInTheLargePoolGrowsUntilThePoolIsFull(t *testing.T) {
 		t.Fatal("two calls did not fit in the large pool")
 	}
 
-	if err := second.Take(t.Context(), largePoolBytes-2*admitBelow+1); err != nil {
+	if err := second.Take(t.Context(), largeBytesPerWorkspace-2*admitBelow+1); err != nil {
 		t.Errorf("filling the pool: %v", err)
 	}
 	if err := first.Take(t.Context(), 1); codeOf(err) != models.Unavailable {
@@ -97,5 +99,27 @@ func TestACallInTheLargePoolGrowsUntilThePoolIsFull(t *testing.T) {
 	second.Release()
 	if err := first.Take(t.Context(), 1); err != nil {
 		t.Errorf("after the other call ended: %v", err)
+	}
+}
+
+func TestAWorkspaceThatHasAllItCanGetLeavesRoomInEachPartForAnother(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	heavy := fair.WithWorkspace(cancelled, 1)
+	neighbour := fair.WithWorkspace(cancelled, 2)
+	budget := New()
+
+	for part, take := range map[string]func(context.Context) error{
+		"slots":          func(ctx context.Context) error { return budget.Lease().Take(ctx, 1) },
+		"the large pool": func(ctx context.Context) error { return budget.Lease().Take(ctx, 32<<20) },
+		"subscriptions":  func(ctx context.Context) error { return budget.Lease().Keep(ctx, 1<<20) },
+	} {
+		var err error
+		for err == nil {
+			err = take(heavy)
+		}
+		if err := take(neighbour); err != nil {
+			t.Errorf("%s: %v", part, err)
+		}
 	}
 }

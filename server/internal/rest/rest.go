@@ -15,6 +15,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/api/budget"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/models"
 )
 
@@ -52,7 +53,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 	c := &call{
 		Gate:   h.Gate,
 		w:      w,
-		r:      r,
+		r:      r.WithContext(fair.WithWorkspace(r.Context(), caller.WorkspaceID())),
 		caller: caller,
 		memory: h.Budget.Lease(),
 		id:     id,

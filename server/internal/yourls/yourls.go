@@ -11,6 +11,7 @@ import (
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/api/budget"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/models"
 )
@@ -81,6 +82,8 @@ func (h *Handler) serve(
 		return nil, err
 	}
 
+	ctx = fair.WithWorkspace(ctx, caller.WorkspaceID())
+	req.http = req.http.WithContext(ctx)
 	if err := req.readRestOfBody(w, memory); err != nil {
 		return nil, err
 	}

@@ -24,31 +24,32 @@ type creator struct {
 
 // create sets the outcome of every draft, or fails for all of them.
 func (c *creator) create(ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft) error {
-	job := &createJob{workspaceID: workspaceID, drafts: drafts, done: make(chan error, 1)}
-	c.queue.add(job)
-	defer c.queue.remove(job)
-
 	ctx, cancel := context.WithTimeout(ctx, api.CallTimeout)
 	defer cancel()
+	waiting, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
 
-	semaphore := c.db.LinkWrites.Acquired()
-	for {
-		select {
-		case err := <-job.done:
-			return err
-		case <-ctx.Done():
-			return api.Unavailable()
-		case semaphore <- struct{}{}:
-			// The other jobs must not fail because this caller hangs up.
-			c.writeQueued(context.WithoutCancel(ctx), job)
-			semaphore = nil
-		}
+	job := &createJob{workspaceID: workspaceID, drafts: drafts, stopWaiting: stopWaiting, done: make(chan error, 1)}
+	c.queue.add(job)
+	err := c.db.RunLinkWrite(waiting, workspaceID, func(ctx context.Context) error {
+		// The other jobs must not fail because this caller hangs up.
+		c.writeQueued(context.WithoutCancel(ctx), job)
+		return nil
+	})
+	if wasWaiting := c.queue.remove(job); wasWaiting {
+		return err
+	}
+
+	select {
+	case err := <-job.done:
+		return err
+	case <-ctx.Done():
+		return api.Unavailable()
 	}
 }
 
-// writeQueued writes a job with those that wait beside it, and then releases the semaphore of link writes.
+// writeQueued writes a job with those that wait beside it. The caller has the turn to write links.
 func (c *creator) writeQueued(ctx context.Context, own *createJob) {
-	defer c.db.LinkWrites.Release()
 	jobs := c.queue.take(own)
 	if len(jobs) == 0 {
 		return
@@ -56,6 +57,7 @@ func (c *creator) writeQueued(ctx context.Context, own *createJob) {
 
 	var drafts []*Draft
 	for _, job := range jobs {
+		job.stopWaiting()
 		drafts = append(drafts, job.drafts...)
 	}
 	err := c.db.Run(ctx, func(ctx context.Context) error {
@@ -80,16 +82,12 @@ func (c *creator) createUnderKey(
 		return invalid
 	}
 
-	return c.db.Run(ctx, func(ctx context.Context) error {
-		if err := c.db.LinkWrites.Acquire(ctx); err != nil {
-			return err
-		}
-		defer c.db.LinkWrites.Release()
+	return c.db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
 		return c.write(ctx, workspaceID, drafts, key)
 	})
 }
 
-// write decides and stores the drafts in one transaction. The caller holds the semaphore of link writes.
+// write decides and stores the drafts in one transaction. The caller has the turn to write links.
 // batchKey is zero for drafts that have no key in common.
 func (c *creator) write(
 	ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft, batchKey store.IdempotencyKey,
@@ -137,10 +135,12 @@ func (c *creator) needsOf(workspaceID models.WorkspaceID, drafts []*Draft) store
 type createJob struct {
 	workspaceID models.WorkspaceID
 	drafts      []*Draft
+	// stopWaiting ends the job's wait for a turn of its own.
+	stopWaiting func()
 	done        chan error
 }
 
-// createQueue holds the jobs that wait for the semaphore of link writes, in order of arrival.
+// createQueue holds the jobs that wait for a turn to write links, in order of arrival.
 type createQueue struct {
 	mu      sync.Mutex
 	waiting []*createJob
@@ -152,10 +152,13 @@ func (q *createQueue) add(job *createJob) {
 	q.waiting = append(q.waiting, job)
 }
 
-func (q *createQueue) remove(job *createJob) {
+// remove takes a job out of the queue. It returns false if a write has taken the job already.
+func (q *createQueue) remove(job *createJob) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	before := len(q.waiting)
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *createJob) bool { return other == job })
+	return len(q.waiting) < before
 }
 
 // take removes a job and as many of its workspace's other jobs as fit in a batch.

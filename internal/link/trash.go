@@ -175,10 +175,11 @@ func (s *Service) eraseClicks(ctx context.Context, workspaceID models.WorkspaceI
 	defer cancel()
 
 	return s.db.Run(ctx, func(ctx context.Context) error {
-		if err := s.erasing.Acquire(ctx); err != nil {
+		slot, err := s.erasing.Acquire(ctx)
+		if err != nil {
 			return err
 		}
-		defer s.erasing.Release()
+		defer slot.Release()
 
 		// Only clicks that are rolled up can be found by their link.
 		if err := rollUpAllClicks(ctx, s.db.Store); err != nil {

@@ -193,9 +193,7 @@ func (c *core) startOtherWorkers(ctx context.Context) {
 	c.workers.Go(func() { c.services.Access.WatchRights(ctx) })
 	c.workers.Go(func() { c.services.Accounts.PurgeWorkspaces(ctx) })
 	c.workers.Go(func() { c.prune(ctx) })
-	if c.database.instance.HasSearchIndex {
-		c.workers.Go(func() { c.mergeSearchIndex(ctx) })
-	}
+	c.workers.Go(func() { c.maintainSearchIndex(ctx) })
 
 	c.webhooks = &webhook.Sender{
 		Service: c.services.Webhooks,

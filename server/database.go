@@ -44,7 +44,7 @@ func (d *database) open(ctx context.Context, s *settings, accept func(context.Co
 		return err
 	}
 
-	err := retryWhileDown(ctx, s.Log, func() (err error) {
+	return retryWhileDown(ctx, s.Log, func() (err error) {
 		if err := accept(ctx, d.background); err != nil {
 			return err
 		}
@@ -54,14 +54,6 @@ func (d *database) open(ctx context.Context, s *settings, accept func(context.Co
 		d.instance, err = d.background.Instance(ctx)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-
-	if !d.instance.HasSearchIndex {
-		s.Log.Warn("the database refused the extension pg_trgm, so a search reads every link")
-	}
-	return nil
 }
 
 // openPools starts the managed database first, if no other is named.

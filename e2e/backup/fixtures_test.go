@@ -72,7 +72,7 @@ func TestEachFixtureOpensAndAnswersAsItsOwnReleaseDid(t *testing.T) {
 func (site deployment) checkNothingIsLeftOut(path string) {
 	file, err := backup.Open(bytes.NewReader(readFile(site.t, path)))
 	check(site.t, err)
-	known := append([]string{"waypost_migrations"}, visitorTables...)
+	known := slices.Concat([]string{"waypost_migrations"}, visitorTables, searchTables)
 	for _, table := range file.Manifest.Tables {
 		known = append(known, table.Name)
 		if table.LastID != nil {

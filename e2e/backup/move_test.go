@@ -15,6 +15,9 @@ import (
 
 var visitorTables = []string{"visitor_salts", "visitor_batches", "visitor_overflow"}
 
+// searchTables are not backed up either, since a server makes them again.
+var searchTables = []string{"search_blocks", "search_blocks_id_seq", "search_pages", "search_edits"}
+
 func TestAnInstanceMovesFromTheManagedDatabaseToAnOutsideOne(t *testing.T) {
 	t.Parallel()
 	site := withManagedDatabase(t)
@@ -68,7 +71,8 @@ func TestEveryRowSurvivesAPipeBetweenTwoPoolers(t *testing.T) {
 	check(t, backup.Wait())
 
 	got := target.tables()
-	equalTables(t, got, want, append(visitorTables, "logs", "waypost_migrations", "sign_ins", "tickets")...)
+	mayDiffer := []string{"logs", "waypost_migrations", "sign_ins", "tickets"}
+	equalTables(t, got, want, slices.Concat(visitorTables, searchTables, mayDiffer)...)
 	const positions = `SELECT concat_ws(' ', name, position, last_at) FROM logs ORDER BY 1`
 	equal(t, "the logs", target.text(positions), source.text(positions))
 	const bounds = `SELECT concat_ws(' ', relname, pg_get_expr(relpartbound, oid)) FROM pg_class WHERE relispartition ORDER BY 1`

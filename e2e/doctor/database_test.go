@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -47,12 +46,6 @@ func TestMistakesInAnOutsideDatabaseAreFound(t *testing.T) {
 	execute(t, admin, "GRANT CREATE ON SCHEMA public TO app")
 	server := proctest.Start(t, proctest.Options{DatabaseURL: urlFor(t, cluster, role, "links")})
 
-	t.Run("no search index, and the advice mends it", func(t *testing.T) {
-		advice := examine(t, server).expectFailures().find("WARN", "search").advice
-		statements := regexp.MustCompile(`CREATE [^.,]+`).FindAllString(advice, -1)
-		execute(t, admin, statements...)
-		examine(t, server).expectFailures().expect("ok", "search")
-	})
 	t.Run("the URL", func(t *testing.T) {
 		for address, cause := range map[string]string{
 			urlFor(t, cluster, url.UserPassword("app", "not-"+password), "links"): "password authentication failed",

@@ -37,6 +37,7 @@ var layers = [][]string{
 		"internal/link/destination", "internal/link/qr", "internal/link/routing", "internal/link/shortcode",
 		"internal/link/utm",
 		"internal/redirect/proxy", "internal/store/backup", "internal/transfer/format", "internal/transfer/scratch",
+		"internal/store/trigram",
 	},
 	{"internal/memo", "internal/outbound", "internal/text", "internal/version"},
 	{"models"},

@@ -106,7 +106,7 @@ func beginBackup(ctx context.Context, conn bun.Conn) (backup.Manifest, error) {
 // The clicks come last, because a restore first needs the list of their partitions.
 func backedUpTables(format int) []string {
 	tables := slices.DeleteFunc(tablesOf(format), func(table string) bool {
-		return table == "clicks" || slices.Contains(visitorTables, table)
+		return table == "clicks" || slices.Contains(visitorTables, table) || slices.Contains(searchTables, table)
 	})
 	return append(tables, "clicks")
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/uptrace/bun"
 )
 
-// SearchIndexSQL makes the index that the first migration leaves out when it cannot have pg_trgm.
-const SearchIndexSQL = "CREATE INDEX CONCURRENTLY links_by_text ON links USING gin (search_text gin_trgm_ops)"
-
 // Condition is how a database is set up, as far as any role can see. The doctor reports on it.
 type Condition struct {
 	// Version is that of Postgres, such as "17.2".
@@ -19,8 +16,6 @@ type Condition struct {
 	Format int
 	// CanCreate is whether the role may make tables.
 	CanCreate bool
-	// CanAddTrigrams is whether pg_trgm is in the database, or the role could put it there.
-	CanAddTrigrams bool
 
 	// Fsync and SynchronousCommit are Postgres's settings of those names.
 	Fsync             bool
@@ -42,10 +37,6 @@ type Condition struct {
 const conditionSQL = `
 	SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
 		coalesce(has_schema_privilege(current_schema(), 'CREATE'), false) AS can_create,
-		EXISTS (
-			SELECT FROM pg_available_extensions
-			WHERE name = 'pg_trgm' AND (installed_version IS NOT NULL OR has_database_privilege(d.oid, 'CREATE'))
-		) AS can_add_trigrams,
 		current_setting('fsync')::boolean AS fsync,
 		current_setting('synchronous_commit') AS synchronous_commit,
 		(SELECT count(*) FROM pg_stat_replication) AS standbys,
@@ -110,7 +101,6 @@ func clockAhead(ctx context.Context, conn *pgx.Conn) (time.Duration, error) {
 // InstanceInAnyFormat reads the part of Instance that every released format has, so it works before Migrate.
 func (s *Store) InstanceInAnyFormat(ctx context.Context) (Instance, error) {
 	var instance Instance
-	err := s.db.NewRaw(`SELECT id, secret, to_regclass('links_by_text') IS NOT NULL AS has_search_index FROM instance`).
-		Scan(ctx, &instance)
+	err := s.db.NewRaw(`SELECT id, secret FROM instance`).Scan(ctx, &instance)
 	return instance, failed("read the instance", err)
 }

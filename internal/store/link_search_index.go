@@ -3,114 +3,267 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
-	"time"
-	"unicode/utf8"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
+
+	"github.com/waypost/waypost/internal/store/trigram"
 )
 
-// unmergedLimit gives the search index room for the unmerged entries of some 20,000 links. Past that, Postgres makes a
-// write merge them, under the link log's lock. MergeSearchIndex does it in the background before then.
-const unmergedLimit = `set_config('gin_pending_list_limit', '32MB', true)`
+// The search index is made of blocks that never change. It is written in the background and without the link log's
+// lock, so a new link costs its write nothing. A search reads the texts that no block has yet one by one: those of the
+// newest links, and of the links in search_edits. An edited link's earlier text stays in its block, which only gives a
+// search one more link to look at. An erased link's text does not stay.
 
-// MergeSearchIndex sorts the search index's newest entries into place. Until then every search reads them all.
-func (s *Store) MergeSearchIndex(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, `SELECT gin_clean_pending_list('links_by_text')`)
-	return failed("merge the search index", err)
+// searchTables are made from the table links, so backups leave them out.
+var searchTables = []string{"search_blocks", "search_pages", "search_edits"}
+
+// searchLock is the advisory lock of the one transaction that writes the search index.
+const searchLock = migrationLock + 11
+
+const (
+	// minTextBytes is what a shorter text counts for. It keeps a block to maxBlockLinks.
+	minTextBytes  = 128
+	maxBlockLinks = 1 << 16
+	maxBlockBytes = maxBlockLinks * minTextBytes
+	// minBlockBytes is how much text waits for a block. A search reads that much in a fraction of a millisecond.
+	minBlockBytes = 256 * minTextBytes
+)
+
+// indexedThroughSQL gives the id above which no link is in the index. Links commit in the order of their ids.
+const indexedThroughSQL = `SELECT coalesce(max(through_id), 0) FROM search_blocks`
+
+// noteTextChange has the index take a link's text again, if a change has altered it.
+func (w *LinkWriter) noteTextChange(before, after *Link) {
+	hasSameTitle := before.Title == after.Title ||
+		before.Title != nil && after.Title != nil && *before.Title == *after.Title
+	if before.Code != after.Code || before.DestinationURL != after.DestinationURL || !hasSameTitle {
+		w.editedIDs = append(w.editedIDs, after.ID)
+	}
 }
 
-// Search is text to look for, with what is known of how to find it quickly.
-type Search struct {
-	// Key is a caseless key, or empty for no search.
-	Key string
-	// LinkID, unless it is 0, is found too: the text is that link's short URL.
-	LinkID       int64
-	rareTrigrams []string
-}
+const addSearchEditsSQL = `INSERT INTO search_edits (link_id, is_erased) VALUES (unnest($1::bigint[]), $2)`
 
-// PlanSearch finds the trigrams of a key that few links have. If the index is asked for all of a word's trigrams, it
-// reads the long lists of the common ones too, and a rare word then takes longer as the table grows.
-func (s *Store) PlanSearch(ctx context.Context, key string) (Search, error) {
-	isASCII := utf8.RuneCountInString(key) == len(key)
-	if key == "" || !isASCII {
-		return Search{Key: key}, nil
-	}
-	sample, err := s.readTextSample(ctx)
-	if err != nil {
-		return Search{}, err
-	}
-	return Search{Key: key, rareTrigrams: rareTrigrams(key, sample)}, nil
-}
-
-// rareTrigrams returns the first trigrams of an ASCII key that the index has, and a sample of texts does not.
-func rareTrigrams(key, sample string) []string {
-	const (
-		maxKeyBytes = 1000
-		maxTrigrams = 16
-	)
-	if sample == "" {
-		return nil
-	}
-	key = key[:min(len(key), maxKeyBytes)]
-
-	var rare []string
-	for at := 0; at+3 <= len(key) && len(rare) < maxTrigrams; at++ {
-		trigram := key[at : at+3]
-		isIndexed := strings.Trim(trigram, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
-		if isIndexed && !strings.Contains(sample, trigram) && !slices.Contains(rare, trigram) {
-			rare = append(rare, trigram)
+// queueSearchEdits tells the index of the texts that this write changes or erases.
+func (w *LinkWriter) queueSearchEdits() {
+	var erasedIDs []int64
+	for _, entry := range w.logged {
+		if entry.kind == Erased {
+			erasedIDs = append(erasedIDs, entry.link.ID)
 		}
 	}
-	return rare
+	if len(erasedIDs) > 0 {
+		w.writes.Queue(addSearchEditsSQL, erasedIDs, true)
+	}
+	if len(w.editedIDs) > 0 {
+		w.writes.Queue(addSearchEditsSQL, w.editedIDs, false)
+	}
 }
 
-// textSample has the search texts of about a hundred links, which Postgres keeps for its planner.
-type textSample struct {
-	text   string
-	readAt time.Time
+// ExtendSearchIndex makes one block of the texts that the index lacks, if there are enough of them.
+// It reports whether it should be called again at once.
+func (s *Store) ExtendSearchIndex(ctx context.Context) (bool, error) {
+	return s.writeSearchIndex(ctx, (*searchIndexer).extend)
 }
 
-// readTextSample returns the empty string if the table has not been analysed yet.
-func (s *Store) readTextSample(ctx context.Context) (string, error) {
-	const maxAge = time.Minute
-	if cached := s.textSample.Load(); cached != nil && time.Since(cached.readAt) <= maxAge {
-		return cached.text, nil
+// PurgeSearchIndex makes one block anew without the links that have been erased, if any block has such links.
+// It reports whether it should be called again at once.
+func (s *Store) PurgeSearchIndex(ctx context.Context) (bool, error) {
+	return s.writeSearchIndex(ctx, (*searchIndexer).purge)
+}
+
+// searchIndexer is a transaction that holds searchLock.
+type searchIndexer struct {
+	conn      bun.Conn
+	throughID int64
+	// blocks has the smallest first.
+	blocks []searchBlock
+	// writes are sent with the commit. If there are none, the transaction is rolled back.
+	writes statements
+}
+
+type searchBlock struct {
+	ID        int64
+	ThroughID int64
+	Size      int
+}
+
+// writeSearchIndex runs one step of work on the index. It waits for the step of any other process.
+func (s *Store) writeSearchIndex(
+	ctx context.Context, step func(*searchIndexer, context.Context) (bool, error),
+) (bool, error) {
+	var hasMore bool
+	err := s.inTransaction(ctx, func(conn bun.Conn) error {
+		indexer := &searchIndexer{conn: conn}
+		var opening statements
+		opening.Queue(beginSQL)
+		opening.Queue(writeSettingsSQL)
+		opening.Queue(`SELECT pg_advisory_xact_lock($1)`, int64(searchLock))
+		collect(opening.Queue(`SELECT id, through_id, size FROM search_blocks ORDER BY size`), &indexer.blocks)
+		err := opening.send(ctx, conn)
+		if err != nil {
+			return err
+		}
+		for _, block := range indexer.blocks {
+			indexer.throughID = max(indexer.throughID, block.ThroughID)
+		}
+
+		hasMore, err = step(indexer, ctx)
+		if err != nil || indexer.writes.Len() == 0 {
+			return err
+		}
+		indexer.writes.Queue("COMMIT")
+		return indexer.writes.send(ctx, conn)
+	})
+	return hasMore, failed("write the search index", err)
+}
+
+// waitingTextsSQL takes the edited links off their list, and adds the first new ones. It gives their ids, and the size
+// of their texts. A new link that has been edited waits for its turn among the new ones.
+const waitingTextsSQL = `
+	WITH edited AS (
+		DELETE FROM search_edits
+		WHERE ctid = ANY(ARRAY(SELECT ctid FROM search_edits WHERE NOT is_erased LIMIT $2))
+		RETURNING link_id)
+	SELECT coalesce(array_agg(id), '{}'), coalesce(sum(greatest(octet_length(search_text), $3)), 0)
+	FROM (
+		SELECT l.* FROM edited, LATERAL (SELECT id, search_text FROM links WHERE id = link_id OFFSET 0) AS l
+		WHERE link_id <= $1
+		UNION ALL
+		(SELECT id, search_text FROM links WHERE id > $1 ORDER BY id LIMIT $2)) AS waiting`
+
+func (x *searchIndexer) extend(ctx context.Context) (bool, error) {
+	var linkIDs []int64
+	var size int
+	var reads statements
+	reads.Queue(waitingTextsSQL, x.throughID, maxBlockLinks, minTextBytes).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&linkIDs, &size) })
+	if err := reads.send(ctx, x.conn); err != nil || size < minBlockBytes {
+		return false, err
 	}
 
-	sample := &textSample{readAt: time.Now()}
-	err := s.db.NewRaw(`
-		SELECT coalesce(max(histogram_bounds::text), '') FROM pg_stats
-		WHERE schemaname = current_schema() AND tablename = 'links' AND attname = 'search_text'`).
-		Scan(ctx, &sample.text)
+	// The new block takes in those that are not much larger. That keeps blocks few, and rewrites a link only each time
+	// its block grows by half.
+	for _, block := range x.blocks {
+		if block.Size > 2*size || size+block.Size > maxBlockBytes {
+			break
+		}
+		members, err := x.readMembers(ctx, block)
+		if err != nil {
+			return false, err
+		}
+		linkIDs = append(linkIDs, members...)
+		size += block.Size
+		x.drop(block)
+	}
+	return x.addBlock(ctx, linkIDs)
+}
+
+func (x *searchIndexer) purge(ctx context.Context) (bool, error) {
+	const maxErased = 4 * maxBlockLinks
+	var erasedIDs []int64
+	var reads statements
+	const erasedSQL = `SELECT link_id FROM search_edits WHERE is_erased ORDER BY link_id LIMIT $1`
+	collectIDs(reads.Queue(erasedSQL, maxErased), &erasedIDs)
+	if err := reads.send(ctx, x.conn); err != nil || len(erasedIDs) == 0 {
+		return false, err
+	}
+	isErased := func(id int64) bool {
+		_, isFound := slices.BinarySearch(erasedIDs, id)
+		return isFound
+	}
+
+	for _, block := range x.blocks {
+		members, err := x.readMembers(ctx, block)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(members, isErased) {
+			x.drop(block)
+			_, err := x.addBlock(ctx, slices.DeleteFunc(members, isErased))
+			return true, err
+		}
+	}
+
+	x.writes.Queue(`DELETE FROM search_edits WHERE is_erased AND link_id = ANY($1)`, erasedIDs)
+	return len(erasedIDs) == maxErased, nil
+}
+
+// readMembers returns the ids of a block's links.
+func (x *searchIndexer) readMembers(ctx context.Context, block searchBlock) ([]int64, error) {
+	var packed []byte
+	var reads statements
+	reads.Queue(`SELECT link_ids FROM search_blocks WHERE id = $1`, block.ID).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&packed) })
+	if err := reads.send(ctx, x.conn); err != nil {
+		return nil, err
+	}
+	return trigram.UnpackIDs(packed)
+}
+
+func (x *searchIndexer) drop(block searchBlock) {
+	x.writes.Queue(`DELETE FROM search_pages WHERE block_id = $1`, block.ID)
+	x.writes.Queue(`DELETE FROM search_blocks WHERE id = $1`, block.ID)
+}
+
+const addSearchBlockSQL = `
+	WITH block AS (INSERT INTO search_blocks (through_id, size, link_ids) VALUES ($1, $2, $3) RETURNING id)
+	INSERT INTO search_pages (block_id, first_trigram, longest, lists)
+	SELECT id, unnest($4::integer[]), unnest($5::integer[]), unnest($6::bytea[]) FROM block`
+
+// addBlock indexes the present texts of as many of the links as fit in a block, and reports whether that is full.
+// The others go on waiting.
+func (x *searchIndexer) addBlock(ctx context.Context, linkIDs []int64) (bool, error) {
+	slices.Sort(linkIDs)
+	linkIDs = slices.Compact(linkIDs)
+
+	builder := trigram.NewBuilder()
+	size, done, err := x.readTexts(ctx, linkIDs, builder)
 	if err != nil {
-		return "", failed("read the sample of search texts", err)
+		return false, err
 	}
-	s.textSample.Store(sample)
-	return sample.text, nil
+	if done > 0 {
+		x.throughID = max(x.throughID, linkIDs[done-1])
+	}
+	leftOver := slices.DeleteFunc(linkIDs[done:], func(id int64) bool { return id > x.throughID })
+	if len(leftOver) > 0 {
+		x.writes.Queue(addSearchEditsSQL, leftOver, false)
+	}
+
+	pages := builder.Pages()
+	x.writes.Queue(addSearchBlockSQL, x.throughID, size, builder.LinkIDs(),
+		column(pages, func(page trigram.Page) int32 { return int32(page.First) }),
+		column(pages, func(page trigram.Page) int { return page.Longest }),
+		column(pages, func(page trigram.Page) []byte { return page.Lists }))
+	return size >= maxBlockBytes, nil
 }
 
-// apply narrows a query on the links called l. It finds the same links with or without rare trigrams.
-func (search Search) apply(query *bun.SelectQuery) {
-	if search.LinkID != 0 {
-		query.Where("l.id = ? OR l.search_text LIKE ?", search.LinkID, containing(search.Key))
-		return
+// readTexts adds links to a builder in order until its block is full. It returns the size of the block, and how many of
+// the ids it has dealt with.
+func (x *searchIndexer) readTexts(ctx context.Context, linkIDs []int64, builder *trigram.Builder) (int, int, error) {
+	const (
+		linksPerQuery = 2000
+		textsSQL      = `SELECT id, search_text FROM links WHERE id = ANY($1) AND search_text <> '' ORDER BY id`
+	)
+	var size, done int
+	var lastID int64
+	add := func(row binaryRow) {
+		if size < maxBlockBytes {
+			lastID = row.int64(0)
+			builder.Add(lastID, string(row[1]))
+			size += max(len(row[1]), minTextBytes)
+		}
 	}
-	// One trigram alone would leave too many links to check.
-	if len(search.rareTrigrams) < 2 {
-		query.Where("l.search_text LIKE ?", containing(search.Key))
-		return
-	}
-	for _, trigram := range search.rareTrigrams {
-		query.Where("l.search_text LIKE ?", containing(trigram))
-	}
-	query.Where("strpos(l.search_text, ?) > 0", search.Key)
-}
 
-// containing returns the LIKE pattern for the values that hold a text literally.
-func containing(text string) string {
-	for _, special := range []string{`\`, `%`, `_`} {
-		text = strings.ReplaceAll(text, special, `\`+special)
+	for ids := range slices.Chunk(linkIDs, linksPerQuery) {
+		err := withPgx(x.conn, func(raw *pgx.Conn) error { return eachRow(ctx, raw, textsSQL, parameters{ids}, add) })
+		if err != nil {
+			return 0, 0, err
+		}
+		if size >= maxBlockBytes {
+			return size, done + slices.Index(ids, lastID) + 1, nil
+		}
+		done += len(ids)
 	}
-	return "%" + text + "%"
+	return size, done, nil
 }

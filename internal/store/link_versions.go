@@ -104,6 +104,7 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 		w.writes.Queue(`DELETE FROM link_health WHERE link_id = $1`, after.ID)
 	}
 
+	w.noteTextChange(before, after)
 	w.changed = append(w.changed, w.logChange(after, kind))
 	w.counts.remove(before)
 	w.counts.add(after)

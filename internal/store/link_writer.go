@@ -46,6 +46,8 @@ type LinkWriter struct {
 	// logged has this write's entries in the link log, and changed those of them that replace a version.
 	logged  []logEntry
 	changed []logEntry
+	// editedIDs are the links whose search texts change.
+	editedIDs []int64
 	// boundKeys has the idempotency keys to store.
 	boundKeys []boundKey
 	printed   map[PrintedCode]bool
@@ -111,6 +113,7 @@ func (w *LinkWriter) queueAll() {
 	w.queueImportedData()
 	w.queueChanged()
 	w.queueLogEntries()
+	w.queueSearchEdits()
 	w.queueBoundKeys()
 	w.queueLinkCounts()
 }

@@ -94,7 +94,7 @@ const planSettings = `set_config('plan_cache_mode', 'force_generic_plan', true),
 // replicas give up waiting for its lock.
 const writeSettingsSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true),
 	set_config('lock_timeout', '10s', true), set_config('statement_timeout', '15s', true),
-	` + unmergedLimit + `, ` + planSettings
+	` + planSettings
 
 // logWriter is a transaction that holds a log's counter, and is therefore that log's only writer.
 type logWriter struct {

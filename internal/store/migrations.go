@@ -91,7 +91,9 @@ var migrationList = []Migration{
 		Name: "0010_lists.sql",
 	},
 	{
-		Name: "0011_linkio.sql",
+		Name:      "0011_linkio.sql",
+		NewTables: []string{"search_blocks", "search_pages", "search_edits"},
+		Locks:     []string{"links"},
 	},
 	{
 		Name: "0012_clickio.sql",

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,8 +34,7 @@ const connectTimeout = 5 * time.Second
 // Store is a pool of connections to the database.
 type Store struct {
 	Queries
-	db         *bun.DB
-	textSample atomic.Pointer[textSample]
+	db *bun.DB
 }
 
 // Open makes a pool of at most so many connections, to whichever of the URL's hosts is the primary.
@@ -104,8 +102,6 @@ func (s *Store) Close() error { return s.db.Close() }
 // Instance describes the database as a whole.
 type Instance struct {
 	ID int64
-	// HasSearchIndex is false if the database could not have the extension pg_trgm.
-	HasSearchIndex bool
 	// Secret is 32 random bytes that never change.
 	Secret []byte
 
@@ -125,8 +121,8 @@ func (i Instance) Sealer() *cursor.Sealer {
 func (s *Store) Instance(ctx context.Context) (Instance, error) {
 	var instance Instance
 	err := s.db.NewRaw(`
-		SELECT id, secret, unsealed_links, unsealed_clicks, unsealed_audit_events,
-			to_regclass('links_by_text') IS NOT NULL AS has_search_index FROM instance`).Scan(ctx, &instance)
+		SELECT id, secret, unsealed_links, unsealed_clicks, unsealed_audit_events FROM instance`).
+		Scan(ctx, &instance)
 	return instance, failed("read the instance", err)
 }
 

@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 const (
@@ -46,10 +44,6 @@ func Start(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
 	if err != nil {
 		err = cluster.explainFullDisk(err)
 		return nil, fmt.Errorf("managed database: %w", errors.Join(err, cluster.Close()))
-	}
-	if err := checkExtensions(ctx, cluster); err != nil {
-		err = cluster.explainFullDisk(err)
-		return nil, fmt.Errorf("managed database: %w", errors.Join(err, process.Stop(), cluster.Close()))
 	}
 	log.Info("managed database started", "postgres", cluster.install.major, "dir", cluster.folder.path)
 
@@ -135,24 +129,4 @@ func (s *Server) keepReserve(ctx context.Context, process *Process) {
 		case <-time.After(reserveInterval):
 		}
 	}
-}
-
-// checkExtensions fails early, and with a remedy, where pg_trgm is a separate package.
-func checkExtensions(ctx context.Context, cluster *Cluster) error {
-	conn, err := pgx.Connect(ctx, cluster.URL())
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-
-	var found bool
-	const query = `SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'pg_trgm')`
-	if err := conn.QueryRow(ctx, query).Scan(&found); err != nil {
-		return fmt.Errorf("list extensions: %w", err)
-	}
-	if !found {
-		return fmt.Errorf("the Postgres in %s lacks the pg_trgm extension: install its contrib package, "+
-			"as in `sudo dnf install postgresql-contrib`", cluster.install.bin)
-	}
-	return nil
 }

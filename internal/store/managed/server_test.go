@@ -27,9 +27,6 @@ func TestANewDatabase(t *testing.T) {
 		expect(t, url, "SHOW jit", "off")
 		expect(t, url, "SELECT 'Z' < 'a'", "t")
 	})
-	t.Run("finds trigrams outside ASCII", func(t *testing.T) {
-		expect(t, url, "CREATE EXTENSION pg_trgm; SELECT similarity('ПРИВЕТ', 'привет')", "1")
-	})
 	t.Run("has only a private socket", func(t *testing.T) {
 		expect(t, url, "SHOW listen_addresses", "")
 		for _, path := range []string{dir, filepath.Join(dir, ".s.PGSQL."+socketPort)} {

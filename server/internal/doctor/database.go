@@ -81,7 +81,6 @@ func (e *examination) checkDatabaseAt(ctx context.Context, url, advice string) {
 	e.checkFormat(condition)
 	e.checkDurability(condition)
 	e.checkConnections(condition)
-	e.checkSearch(condition)
 	e.checkClock(condition.ClockAhead)
 }
 
@@ -163,24 +162,6 @@ func (e *examination) checkConnections(condition store.Condition) {
 		e.fail("connections", text, "Raise max_connections, or the CONNECTION LIMIT of the role or the database.")
 	default:
 		e.pass("connections", text)
-	}
-}
-
-func (e *examination) checkSearch(condition store.Condition) {
-	const advice = "Install Postgres's contrib package, and have a superuser run CREATE EXTENSION pg_trgm"
-	isEmpty := condition.Format == 0
-
-	switch {
-	case e.instance.HasSearchIndex, isEmpty && condition.CanAddTrigrams:
-		e.pass("search", "The extension pg_trgm is at hand.")
-	case isEmpty:
-		e.warn("search",
-			"The role cannot add the extension pg_trgm, so a search will read every link.",
-			advice+" before the first start.")
-	case e.db != nil:
-		e.warn("search",
-			"The index that needs the extension pg_trgm is missing, so a search reads every link.",
-			advice+". Then run "+store.SearchIndexSQL+", and restart the server.")
 	}
 }
 

@@ -6,7 +6,7 @@
 //
 //	settings.go  settings, variables, GeoIP
 //	folder.go    data folder, free space
-//	database.go  Postgres, database, format, durability, connections, search, clock, instance, read replica
+//	database.go  Postgres, database, format, durability, connections, clock, instance, read replica
 //	journal.go   journal
 //	base_url.go  certificates, base URL, websockets
 //	proxy.go     trusted proxies, proxy, country, host

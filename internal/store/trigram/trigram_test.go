@@ -1,0 +1,79 @@
+package trigram
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// match narrows a block by every trigram of a key.
+func match(t rapid.TB, pages []Page, key string) Matches {
+	var matches Matches
+	for _, trigram := range OfKey(key) {
+		next := slices.IndexFunc(pages, func(page Page) bool { return page.First > trigram })
+		if next < 0 {
+			next = len(pages)
+		}
+		if err := matches.Narrow(trigram, pages[next-1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return matches
+}
+
+func TestABlockNamesEveryLinkThatHoldsAKey(t *testing.T) {
+	letters := rapid.RuneFrom([]rune("ab/я語😀"))
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOfN(rapid.StringOfN(letters, 0, 200, -1), 0, 300).Draw(t, "texts")
+		key := rapid.StringOfN(letters, 3, 5, -1).Draw(t, "key")
+		gap := rapid.Int64Range(1, 1<<40).Draw(t, "gap")
+
+		builder := NewBuilder()
+		for i, text := range texts {
+			builder.Add(int64(i+1)*gap, text)
+		}
+		matches := match(t, builder.Pages(), key)
+		for i, text := range texts {
+			if strings.Contains(text, key) && !slices.Contains(matches.LinkIDs, int64(i+1)*gap) {
+				t.Fatalf("%q is missing", text)
+			}
+		}
+	})
+}
+
+func TestRareTrigramsNarrowASearchAndCommonOnesDoNot(t *testing.T) {
+	builder := NewBuilder()
+	for id := int64(1); id <= MaxListed+1; id++ {
+		builder.Add(id, fmt.Sprintf("https://example.com/%d/", id))
+	}
+	pages := builder.Pages()
+
+	if matches := match(t, pages, "example.com"); matches.IsNarrowed {
+		t.Errorf("a key that all links hold was narrowed to %d", len(matches.LinkIDs))
+	}
+	for key, want := range map[string][]int64{"example.com/12345/": {12345}, "example.org": nil} {
+		if matches := match(t, pages, key); !matches.IsNarrowed || !slices.Equal(matches.LinkIDs, want) {
+			t.Errorf("%q gave %+v", key, matches)
+		}
+	}
+}
+
+// Stored blocks are read with the hashes of the running release.
+func TestTheHashNeverChanges(t *testing.T) {
+	if got := OfKey("abя語"); !slices.Equal(got, []Trigram{101670, 185778}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestDamagedListsAreReported(t *testing.T) {
+	for _, lists := range [][]byte{{0x80}, {0}, {0, 5, 1}, {0, 1, 0x80}} {
+		var matches Matches
+		if err := matches.Narrow(0, Page{Lists: lists}); !errors.Is(err, ErrDamaged) {
+			t.Errorf("%v gave %v", lists, err)
+		}
+	}
+}

@@ -47,6 +47,9 @@ type cache struct {
 	loading   map[store.CodeKey]*load
 	reloading map[store.CodeKey]bool
 	queue     chan *load
+	// needsLookUp has the keys that the warm-up must not take from its scan: those that several links share, and those
+	// that have changed since the process started. It is nil once the cache is warm.
+	needsLookUp *keyFilter
 
 	isWarm atomic.Bool
 	hits   atomic.Int64
@@ -73,6 +76,8 @@ func newCache(db *store.Store, monitor *feed.Monitor, log *slog.Logger, maxBytes
 		loading:   map[store.CodeKey]*load{},
 		reloading: map[store.CodeKey]bool{},
 		queue:     make(chan *load, maxQueuedLoads),
+
+		needsLookUp: newKeyFilter(),
 	}
 }
 
@@ -134,6 +139,7 @@ func (c *cache) evict(keys []store.CodeKey) []store.CodeKey {
 		delete(c.loading, key)
 		delete(c.reloading, key)
 		c.unknown.Forget(key)
+		c.needsLookUp.add(key)
 	}
 	return wereCached
 }
@@ -144,6 +150,7 @@ func (c *cache) evictAll() {
 	clear(c.loading)
 	c.known.clear()
 	c.unknown.Clear()
+	c.needsLookUp.addAll()
 }
 
 // put replaces what is cached under a key. The caller holds mu.

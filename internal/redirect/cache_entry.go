@@ -32,21 +32,14 @@ func (t target) Spelling() shortcode.Spelling {
 }
 
 // entry is the targets under one key of the cache, packed into one string. It is empty if there are none.
-// Each target is a header, followed by its code, its location and its plan.
+// Each target is a byte of flags and five uvarints, followed by its code, its location and its plan. The numbers are
+// the link's id, the workspace's id, and the sizes of those three texts.
 type entry string
 
-// The offsets of a header's fields, and its size.
-const (
-	linkIDAt       = 0
-	workspaceIDAt  = 8
-	codeSizeAt     = 16
-	locationSizeAt = 18
-	planSizeAt     = 22
-	flagsAt        = 26
-	headerBytes    = 27
-)
+// maxHeaderBytes is the most that a target's flags and numbers take.
+const maxHeaderBytes = 1 + 5*binary.MaxVarintLen64
 
-// The bits of a header's flags.
+// The bits of a target's flags.
 const (
 	customFlag = 1 << iota
 	deletedFlag
@@ -56,7 +49,9 @@ const (
 // newEntry packs the links under one key.
 // If a link's behaviour cannot be read, it returns the reason along with a whole entry, which marks that link.
 func newEntry(rows []store.Target) (entry, error) {
-	var packed []byte
+	// The buffer stays on the stack, and fits nearly every entry.
+	var buffer [256]byte
+	packed := buffer[:0]
 	var lastErr error
 	for _, row := range rows {
 		plan, err := packBehaviour(row.Behaviour)
@@ -89,23 +84,23 @@ func packBehaviour(stored string) (string, error) {
 }
 
 func appendTarget(packed []byte, link target) []byte {
-	var header [headerBytes]byte
-	binary.LittleEndian.PutUint64(header[linkIDAt:], uint64(link.linkID))
-	binary.LittleEndian.PutUint64(header[workspaceIDAt:], uint64(link.workspaceID))
-	binary.LittleEndian.PutUint16(header[codeSizeAt:], uint16(len(link.code)))
-	binary.LittleEndian.PutUint32(header[locationSizeAt:], uint32(len(link.location)))
-	binary.LittleEndian.PutUint32(header[planSizeAt:], uint32(len(link.plan)))
+	var flags byte
 	if link.isCustom {
-		header[flagsAt] |= customFlag
+		flags |= customFlag
 	}
 	if link.isDeleted {
-		header[flagsAt] |= deletedFlag
+		flags |= deletedFlag
 	}
 	if link.isUnreadable {
-		header[flagsAt] |= unreadableFlag
+		flags |= unreadableFlag
 	}
 
-	packed = append(packed, header[:]...)
+	packed = append(packed, flags)
+	packed = binary.AppendUvarint(packed, uint64(link.linkID))
+	packed = binary.AppendUvarint(packed, uint64(link.workspaceID))
+	packed = binary.AppendUvarint(packed, uint64(len(link.code)))
+	packed = binary.AppendUvarint(packed, uint64(len(link.location)))
+	packed = binary.AppendUvarint(packed, uint64(len(link.plan)))
 	packed = append(packed, link.code...)
 	packed = append(packed, link.location...)
 	return append(packed, link.plan...)
@@ -117,21 +112,40 @@ func (e entry) match(path string) (target, bool) {
 	var buffer [2]target
 	targets := buffer[:0]
 	for len(e) > 0 {
-		header := []byte(e[:headerBytes])
-		codeEnd := headerBytes + int(binary.LittleEndian.Uint16(header[codeSizeAt:]))
-		locationEnd := codeEnd + int(binary.LittleEndian.Uint32(header[locationSizeAt:]))
-		planEnd := locationEnd + int(binary.LittleEndian.Uint32(header[planSizeAt:]))
-		targets = append(targets, target{
-			linkID:       int64(binary.LittleEndian.Uint64(header[linkIDAt:])),
-			workspaceID:  models.WorkspaceID(binary.LittleEndian.Uint64(header[workspaceIDAt:])),
-			code:         string(e[headerBytes:codeEnd]),
-			location:     string(e[codeEnd:locationEnd]),
-			plan:         string(e[locationEnd:planEnd]),
-			isCustom:     header[flagsAt]&customFlag != 0,
-			isDeleted:    header[flagsAt]&deletedFlag != 0,
-			isUnreadable: header[flagsAt]&unreadableFlag != 0,
-		})
-		e = e[planEnd:]
+		var link target
+		link, e = e.cutTarget()
+		targets = append(targets, link)
 	}
 	return shortcode.Match(path, targets)
+}
+
+// cutTarget unpacks an entry's first target, and returns the rest of the entry.
+func (e entry) cutTarget() (target, entry) {
+	header := []byte(e[:min(len(e), maxHeaderBytes)])
+	flags := header[0]
+	codeStart := 1
+	nextNumber := func() uint64 {
+		number, size := binary.Uvarint(header[codeStart:])
+		codeStart += size
+		return number
+	}
+	linkID := nextNumber()
+	workspaceID := nextNumber()
+	codeSize := int(nextNumber())
+	locationSize := int(nextNumber())
+	planSize := int(nextNumber())
+
+	locationStart := codeStart + codeSize
+	planStart := locationStart + locationSize
+	end := planStart + planSize
+	return target{
+		linkID:       int64(linkID),
+		workspaceID:  models.WorkspaceID(workspaceID),
+		code:         string(e[codeStart:locationStart]),
+		location:     string(e[locationStart:planStart]),
+		plan:         string(e[planStart:end]),
+		isCustom:     flags&customFlag != 0,
+		isDeleted:    flags&deletedFlag != 0,
+		isUnreadable: flags&unreadableFlag != 0,
+	}, e[end:]
 }

@@ -14,6 +14,8 @@ const (
 	maxSmallEntryBytes = 56 << 10
 	// bigMarker stands in for a larger entry, which is stored in pieces under its bigKey. No entry is this short.
 	bigMarker = "*"
+	// usualKeyBytes is the size of a buffer on the stack that fits nearly every key.
+	usualKeyBytes = 64
 )
 
 // ring keeps entries outside the Go heap, where a million of them cost the garbage collector nothing.
@@ -42,7 +44,7 @@ func bigKey(key store.CodeKey) []byte {
 // get returns the empty entry if the key is not there.
 func (r *ring) get(key store.CodeKey) entry {
 	// These buffers stay on the stack, and fit nearly every link.
-	var keyBuffer [64]byte
+	var keyBuffer [usualKeyBytes]byte
 	var valueBuffer [512]byte
 	value := r.entries.Get(valueBuffer[:0], appendKey(keyBuffer[:0], key))
 	if string(value) == bigMarker {
@@ -52,11 +54,13 @@ func (r *ring) get(key store.CodeKey) entry {
 }
 
 func (r *ring) has(key store.CodeKey) bool {
-	return r.entries.Has(appendKey(nil, key))
+	var keyBuffer [usualKeyBytes]byte
+	return r.entries.Has(appendKey(keyBuffer[:0], key))
 }
 
 func (r *ring) set(key store.CodeKey, value entry) {
-	keyBytes := appendKey(nil, key)
+	var keyBuffer [usualKeyBytes]byte
+	keyBytes := appendKey(keyBuffer[:0], key)
 	r.writtenBytes.Add(int64(len(keyBytes) + len(value)))
 	if len(value) > maxSmallEntryBytes {
 		r.entries.SetBig(bigKey(key), []byte(value))

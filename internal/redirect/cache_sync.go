@@ -2,19 +2,10 @@ package redirect
 
 import (
 	"context"
-	"math"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
-)
-
-const (
-	// recentClicks is how many of the latest clicks the warm-up reads to find the links in use.
-	recentClicks        = 50_000
-	recentClicksTimeout = 30 * time.Second
 )
 
 // run warms the cache, loads what visitors miss, and follows the link log, until ctx ends.
@@ -33,54 +24,8 @@ func (c *cache) run(ctx context.Context) {
 		}
 		logFailure(ctx, c.log, "warm up", err)
 	}
-	c.isWarm.Store(true)
+	c.endWarmUp()
 	workers.Wait()
-}
-
-// warmUp loads the links that were clicked last, and then the newest ones, until the cache is full or has them all.
-func (c *cache) warmUp(ctx context.Context) error {
-	var clicked []store.CodeKey
-	err := c.monitor.Guard(ctx, recentClicksTimeout, func(ctx context.Context) (err error) {
-		clicked, err = c.store.RecentlyClickedKeys(ctx, recentClicks)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for keys := range slices.Chunk(clicked, batchSize) {
-		if !c.known.hasRoom() {
-			return nil
-		}
-		if err := c.preload(ctx, keys); err != nil {
-			return err
-		}
-	}
-
-	before := int64(math.MaxInt64)
-	for c.known.hasRoom() {
-		newest, err := c.readLog(ctx, c.store.NewestKeys, before)
-		if err != nil || len(newest) == 0 {
-			return err
-		}
-		if err := c.preload(ctx, codeKeys(newest)); err != nil {
-			return err
-		}
-		before = newest[len(newest)-1].Position
-	}
-	return nil
-}
-
-// preload reads those of the keys that are neither cached nor being read already.
-func (c *cache) preload(ctx context.Context, keys []store.CodeKey) error {
-	var loads []*load
-	c.mu.Lock()
-	for _, key := range keys {
-		if c.known.get(key) == "" && c.loading[key] == nil {
-			loads = append(loads, c.beginLoad(key))
-		}
-	}
-	c.mu.Unlock()
-	return c.runLoads(ctx, loads)
 }
 
 // followChanges reloads whatever the link log says has changed, whichever replica changed it.
@@ -115,7 +60,7 @@ func (c *cache) followChanges(ctx context.Context, start *feed.State) {
 
 // applyChanges handles one batch of the link log. It returns the position that it has reached, also with an error.
 func (c *cache) applyChanges(ctx context.Context, after int64) (int64, error) {
-	changes, err := c.readLog(ctx, c.store.ChangedKeys, after)
+	changes, err := c.readLog(ctx, after)
 	if err != nil || len(changes) == 0 {
 		return after, err
 	}
@@ -160,6 +105,7 @@ func (c *cache) beginReload(changes []store.LoggedKey) []store.CodeKey {
 	for _, change := range changes {
 		key := change.CodeKey
 		c.unknown.Forget(key)
+		c.needsLookUp.add(key)
 		if c.reloading[key] {
 			continue
 		}
@@ -172,13 +118,10 @@ func (c *cache) beginReload(changes []store.LoggedKey) []store.CodeKey {
 	return keys
 }
 
-// logQuery is a query of the store that reads up to limit keys of the link log, from a position on.
-type logQuery func(ctx context.Context, position int64, limit int) ([]store.LoggedKey, error)
-
-func (c *cache) readLog(ctx context.Context, query logQuery, position int64) ([]store.LoggedKey, error) {
+func (c *cache) readLog(ctx context.Context, after int64) ([]store.LoggedKey, error) {
 	var keys []store.LoggedKey
 	err := c.monitor.Guard(ctx, queryTimeout, func(ctx context.Context) (err error) {
-		keys, err = query(ctx, position, batchSize)
+		keys, err = c.store.ChangedKeys(ctx, after, batchSize)
 		return err
 	})
 	return keys, err

@@ -125,56 +125,38 @@ type LoggedKey struct {
 	IsImport bool
 }
 
-// withFormerKeys returns a statement for the LoggedKeys of some links, with those of their former codes.
-// The given statement, which becomes the table own, has the columns position, is_import, link_id, domain_id and
-// folded_code.
-func withFormerKeys(linksSQL string) string {
-	return `
-		WITH own AS (` + linksSQL + `)
+// ChangedKeys reads the first entries of the link log behind a position, as all the keys that a cache must read again.
+func (s *Store) ChangedKeys(ctx context.Context, after int64, limit int) ([]LoggedKey, error) {
+	// These are the links' own keys, their former ones and their printed ones.
+	// Only a workspace that has domains can have printed keys.
+	const sql = `
+		WITH own AS (
+			SELECT position, is_import, workspace_id, link_id, domain_id, folded_code FROM link_changes
+			WHERE position > ? ORDER BY position LIMIT ?)
 		SELECT position, is_import, domain_id, folded_code FROM own
+
 		UNION ALL
 		SELECT position, is_import, former.*
 		FROM own,
-			LATERAL (SELECT domain_id, folded_code FROM former_codes WHERE link_id = own.link_id OFFSET 0) AS former`
-}
+			LATERAL (SELECT domain_id, folded_code FROM former_codes WHERE link_id = own.link_id OFFSET 0) AS former
 
-// ChangedKeys reads the first entries of the link log behind a position, as all the keys that a cache must read again.
-func (s *Store) ChangedKeys(ctx context.Context, after int64, limit int) ([]LoggedKey, error) {
-	const changed = `
-		SELECT position, is_import, workspace_id, link_id, domain_id, folded_code FROM link_changes
-		WHERE position > ? ORDER BY position LIMIT ?`
-	// Only a workspace that has domains can have printed keys.
-	const printed = `
+		UNION ALL
 		SELECT position, is_import, printed.*
 		FROM (SELECT position, is_import, link_id AS id, domain_id FROM own
 				WHERE workspace_id IN (SELECT workspace_id FROM domains) OFFSET 0) AS l,
-			LATERAL (` + printedKeysSQL + `) AS printed`
+			LATERAL (` + printedKeysSQL + `) AS printed
+		ORDER BY position`
 
 	var keys []LoggedKey
-	sql := withFormerKeys(changed) + ` UNION ALL ` + printed + ` ORDER BY position`
 	err := s.db.NewRaw(sql, after, limit).Scan(ctx, &keys)
 	return keys, failed("read the link log", err)
 }
 
-// NewestKeys lists the keys of the newest links with ids below before. Each key's Position is its link's id.
-func (s *Store) NewestKeys(ctx context.Context, before int64, limit int) ([]LoggedKey, error) {
-	const newest = `
-		SELECT id AS position, false AS is_import, id AS link_id, domain_id, folded_code FROM links
-		WHERE id < ? ORDER BY id DESC LIMIT ?`
+// LastClickedLinks lists the ids of the links behind a number of the last clicks.
+func (s *Store) LastClickedLinks(ctx context.Context, clicks int) ([]int64, error) {
+	const sql = `SELECT DISTINCT link_id FROM (SELECT link_id FROM clicks ORDER BY position DESC LIMIT ?) AS last`
 
-	var keys []LoggedKey
-	err := s.db.NewRaw(withFormerKeys(newest)+` ORDER BY position DESC`, before, limit).Scan(ctx, &keys)
-	return keys, failed("list the newest codes", err)
-}
-
-// RecentlyClickedKeys lists the keys of the links behind a number of the last clicks.
-func (s *Store) RecentlyClickedKeys(ctx context.Context, clicks int) ([]CodeKey, error) {
-	const clicked = `
-		SELECT 0 AS position, false AS is_import, id AS link_id, domain_id, folded_code FROM links
-		WHERE id = ANY(ARRAY(SELECT link_id FROM clicks ORDER BY position DESC LIMIT ?))`
-
-	var keys []CodeKey
-	sql := `SELECT domain_id, folded_code FROM (` + withFormerKeys(clicked) + `) AS keys`
-	err := s.db.NewRaw(sql, clicks).Scan(ctx, &keys)
-	return keys, failed("list the codes clicked last", err)
+	var ids []int64
+	err := s.db.NewRaw(sql, clicks).Scan(ctx, &ids)
+	return ids, failed("list the links clicked last", err)
 }

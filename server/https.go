@@ -90,6 +90,7 @@ func (h *httpsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	// The slash is always added, since a target that starts without one could otherwise add to the host.
 	target := strings.TrimPrefix(r.URL.RequestURI(), "/")
+	connections.CloseIfCrowded(w, r)
 	w.Header().Set("Location", base.String()+"/"+target)
 	w.Header().Set("Cache-Control", "private, no-store")
 	w.WriteHeader(http.StatusPermanentRedirect)

@@ -92,9 +92,11 @@ func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api, isCall := apiOf(path)
 	switch {
 	case domain.IsRemoved:
+		connections.CloseIfCrowded(w, r)
 		core.redirect.ServeRemoved(w)
 	case !domain.IsDefault():
 		// A custom domain has nothing but links.
+		connections.CloseIfCrowded(w, r)
 		core.redirect.Serve(w, r, domain)
 	case isCall:
 		rt.calls.Serve(api, w, r, rt.serveCall)
@@ -105,6 +107,7 @@ func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case core.probe.Answer(w, r):
 		// The request came from `waypost doctor`, and has been answered.
 	default:
+		connections.CloseIfCrowded(w, r)
 		core.redirect.Serve(w, r, domain)
 	}
 }

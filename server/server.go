@@ -26,6 +26,8 @@ const (
 	idleTimeout       = 120 * time.Second
 	maxHeaderBytes    = 32 << 10
 	maxConnections    = 16_384
+	// maxUnusedConnections bounds the memory of visitors who leave their connections open.
+	maxUnusedConnections = 1024
 	// shutdownTimeout is how long a stop waits for running requests, and then again for the last clicks to be stored.
 	shutdownTimeout = 10 * time.Second
 )
@@ -129,6 +131,7 @@ func newHTTPServer(handler http.Handler, logger *slog.Logger) *http.Server {
 	return &http.Server{
 		Handler:           handler,
 		ConnState:         connections.TrackState,
+		ConnContext:       connections.AddToContext,
 		ErrorLog:          log.New(addressFilter{log: logger}, "", 0),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: readHeaderTimeout,
@@ -160,7 +163,7 @@ func listenTCP(address string) (*connections.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return connections.Limit(listener, maxConnections), nil
+	return connections.Limit(listener, connections.Limits{Open: maxConnections, Unused: maxUnusedConnections}), nil
 }
 
 // shutDown lets the running requests finish, and cuts off those that take too long.

@@ -1,4 +1,5 @@
-// Package connections limits how many clients are connected, and times them out cheaply.
+// Package connections limits how many clients are connected, and how many of them only hold memory (unused.go).
+// It also times them out cheaply.
 //
 // net/http moves a connection's deadlines six times for each request. Here that is a store to memory and not a timer:
 // one goroutine sweeps all connections, and applies the deadlines that have passed.
@@ -27,6 +28,9 @@ type Listener struct {
 	sweepCount atomic.Uint64
 	closed     chan struct{}
 	closeOnce  sync.Once
+	// unusedCount is how many connections have isUnused set.
+	unusedCount atomic.Int64
+	maxUnused   int64
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
@@ -34,11 +38,20 @@ type Listener struct {
 	isSweeping bool
 }
 
-// Limit wraps a listener. The http.Server that uses the result must have TrackState as its ConnState.
-func Limit(listener *net.TCPListener, limit int) *Listener {
+// Limits bound a listener's connections.
+type Limits struct {
+	Open int
+	// Unused is the number of unused connections from which CloseIfCrowded keeps no new one open.
+	Unused int
+}
+
+// Limit wraps a listener. The http.Server that uses the result must have TrackState as its ConnState,
+// and AddToContext as its ConnContext.
+func Limit(listener *net.TCPListener, limits Limits) *Listener {
 	return &Listener{
 		TCPListener: listener,
-		slots:       make(chan struct{}, limit),
+		slots:       make(chan struct{}, limits.Open),
+		maxUnused:   int64(limits.Unused),
 		closed:      make(chan struct{}),
 		open:        map[*conn]struct{}{},
 	}
@@ -115,19 +128,30 @@ func (l *Listener) closeOldestIdle() {
 
 // TrackState notes which connections are idle. It is meant for http.Server's ConnState.
 func TrackState(accepted net.Conn, state http.ConnState) {
-	if secured, isTLS := accepted.(*tls.Conn); isTLS {
-		accepted = secured.NetConn()
-	}
-	c, ok := accepted.(*conn)
-	if !ok {
+	c := unwrap(accepted)
+	if c == nil {
 		return
 	}
 
-	if state == http.StateIdle {
-		c.idleSince.Store(1 + c.listener.sweepCount.Load())
-	} else {
+	if state != http.StateIdle {
 		c.idleSince.Store(0)
+		c.setUnused(false)
+		return
 	}
+	c.idleSince.Store(1 + c.listener.sweepCount.Load())
+	if !c.hasAnswered.Load() {
+		c.hasAnswered.Store(true)
+		c.setUnused(true)
+	}
+}
+
+// unwrap returns nil for a connection that no Listener has accepted.
+func unwrap(accepted net.Conn) *conn {
+	if secured, isTLS := accepted.(*tls.Conn); isTLS {
+		accepted = secured.NetConn()
+	}
+	c, _ := accepted.(*conn)
+	return c
 }
 
 // Open counts the open connections.
@@ -152,15 +176,17 @@ func (l *Listener) sweepWhileOpen() {
 	}
 }
 
-// sweep applies the deadlines that have passed, and reports whether any connection is left to sweep.
+// sweep applies the deadlines that have passed, and finds unused connections.
+// It reports whether any connection is left to sweep.
 func (l *Listener) sweep(now time.Time) bool {
-	l.sweepCount.Add(1)
+	sweepCount := l.sweepCount.Add(1)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.open {
 		c.readDeadline.applyIfPassed(now)
 		c.writeDeadline.applyIfPassed(now)
+		c.markIfLongIdle(sweepCount)
 	}
 	l.isSweeping = len(l.open) > 0
 	return l.isSweeping
@@ -172,6 +198,7 @@ func (l *Listener) release(c *conn) {
 	defer l.mu.Unlock()
 	if _, isOpen := l.open[c]; isOpen {
 		delete(l.open, c)
+		c.setUnused(false)
 		<-l.slots
 	}
 }
@@ -183,6 +210,9 @@ type conn struct {
 	writeDeadline deadline
 	// idleSince is 0 while the connection is in use, and otherwise 1 more than the sweepCount at which it fell idle.
 	idleSince atomic.Uint64
+	// hasAnswered is true once the first request is over.
+	hasAnswered atomic.Bool
+	isUnused    atomic.Bool
 }
 
 func (c *conn) SetReadDeadline(t time.Time) error {

@@ -14,7 +14,7 @@ func listen(t *testing.T, limit int) (listener *Listener, dial func() net.Conn) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener = Limit(tcp, limit)
+	listener = Limit(tcp, Limits{Open: limit, Unused: testUnusedLimit})
 	t.Cleanup(func() { listener.Close() })
 	return listener, func() net.Conn {
 		client, err := net.Dial("tcp", tcp.Addr().String())

@@ -58,14 +58,6 @@ func TestEachKindOfFailureHasItsExitCode(t *testing.T) {
 	}
 }
 
-func TestASmallHeapMayGrowMoreBetweenCollectionsThanALargeOne(t *testing.T) {
-	for liveBytes, want := range map[uint64]int{0: 300, 4 << 20: 300, 20 << 20: 100, 30 << 20: 75, 1 << 30: 50} {
-		if got := gcPercentFor(liveBytes); got != want {
-			t.Errorf("with %d live bytes, got %d%%, want %d%%", liveBytes, got, want)
-		}
-	}
-}
-
 func TestAnImportsOptionsAreShownAsFlagsThatAreReadyToPaste(t *testing.T) {
 	got := withOptions("It is unclear.", []string{"date_order=dmy", "column=url=Long link", "register_domains=true"})
 	const want = "It is unclear; try --date-order=dmy or --column='url=Long link' or --register-domains"

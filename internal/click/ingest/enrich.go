@@ -92,12 +92,20 @@ func (e *enricher) addUTMValues(click *clickdata.Click, record *journal.Record) 
 	ofVisit := utm.Find(record.Query)
 	ofDestination := utm.Find(record.DestinationQuery)
 	for i, facet := range [...]clickdata.Facet{clickdata.UTMSource, clickdata.UTMMedium, clickdata.UTMCampaign} {
-		value := e.utmValues.get(ofVisit[i], utm.Decode)
+		value := e.utmValue(ofVisit[i])
 		if value == "" {
-			value = e.utmValues.get(ofDestination[i], utm.Decode)
+			value = e.utmValue(ofDestination[i])
 		}
 		click.Traits[facet] = value
 	}
+}
+
+func (e *enricher) utmValue(raw string) string {
+	// Most values are missing, and those are not worth a look-up.
+	if raw == "" {
+		return ""
+	}
+	return e.utmValues.get(raw, utm.Decode)
 }
 
 func (e *enricher) addMarks(click *clickdata.Click, record *journal.Record) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -244,8 +245,21 @@ func (in *Ingester) fillBatch(segment journal.Segment, cursor *segmentCursor) (j
 		if err != nil {
 			return total, err
 		}
+		if total.Next == cursor.next {
+			in.reserveBatch(progress.Next-cursor.next, segment.Size-progress.Next)
+		}
 		total.Next = progress.Next
 		total.DamagedBytes += progress.DamagedBytes
 	}
 	return total, nil
+}
+
+// reserveBatch makes room for the clicks in a segment's unread bytes, judging by those in the bytes already read.
+// A batch that grew click by click would leave four times its size as garbage.
+func (in *Ingester) reserveBatch(readBytes, unreadBytes int64) {
+	batch := &in.batch
+	read := int64(len(batch.Clicks))
+	expected := int(min(read*unreadBytes/max(readBytes, 1), maxBatchClicks))
+	batch.Clicks = slices.Grow(batch.Clicks, expected)
+	batch.Visitors = slices.Grow(batch.Visitors, expected)
 }

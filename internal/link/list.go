@@ -59,22 +59,22 @@ func (s *Service) ListLinks(ctx context.Context, caller access.Caller, input Lis
 	}
 	scan.Filter = filter
 
-	scanned, err := api.Query(ctx, s.db, func(ctx context.Context) (scannedPage, error) {
-		return scanPage(ctx, s.db.Store, scan)
+	scanned, err := api.Query(ctx, s.db, func(ctx context.Context) (store.LinkPage, error) {
+		return s.db.Store.PageLinks(ctx, scan)
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	page := &LinkPage{filter: filter, isWhole: !scanned.hasMore && !scanned.hasPassed && scan.Until == nil}
+	page := &LinkPage{filter: filter, isWhole: !scanned.HasMore && !scanned.HasPassed && scan.Until == nil}
 	if input.isBackward() {
-		slices.Reverse(scanned.links)
-		page.PageInfo = models.PageInfo{HasNextPage: scanned.hasPassed, HasPreviousPage: scanned.hasMore}
+		slices.Reverse(scanned.Links)
+		page.PageInfo = models.PageInfo{HasNextPage: scanned.HasPassed, HasPreviousPage: scanned.HasMore}
 	} else {
-		page.PageInfo = models.PageInfo{HasNextPage: scanned.hasMore, HasPreviousPage: scanned.hasPassed}
+		page.PageInfo = models.PageInfo{HasNextPage: scanned.HasMore, HasPreviousPage: scanned.HasPassed}
 	}
 
-	for _, link := range scanned.links {
+	for _, link := range scanned.Links {
 		place := cursor.Link{CreatedAt: link.CreatedAt, ID: link.ID, Clicks: link.Clicks}
 		edge := &models.LinkEdge{Cursor: place.Encode(input.Order), Node: s.Present(link)}
 		page.Edges = append(page.Edges, edge)
@@ -146,39 +146,6 @@ func decodeCursor(field string, given *string, order models.LinkOrder) (*cursor.
 		return nil, api.Invalid(field, err)
 	}
 	return &place, nil
-}
-
-// scannedPage is a page in the order of its scan.
-type scannedPage struct {
-	links []*store.Link
-	// hasMore is true if links lie beyond the page's end, and hasPassed if any lie behind its start.
-	hasMore   bool
-	hasPassed bool
-}
-
-func scanPage(ctx context.Context, db *store.Store, scan store.LinkScan) (scannedPage, error) {
-	size := scan.Limit
-	scan.Limit++
-	links, err := db.ScanLinks(ctx, scan)
-	if err != nil {
-		return scannedPage{}, err
-	}
-	page := scannedPage{links: links[:min(len(links), size)], hasMore: len(links) > size}
-	if scan.From == nil {
-		return page, nil
-	}
-
-	backward := store.LinkScan{
-		Filter:      scan.Filter,
-		ByClicks:    scan.ByClicks,
-		Descending:  !scan.Descending,
-		From:        scan.From,
-		IncludeFrom: true,
-		Limit:       1,
-	}
-	passed, err := db.ScanLinks(ctx, backward)
-	page.hasPassed = len(passed) > 0
-	return page, err
 }
 
 // ResolveFilter checks a filter on the caller's links, and looks up the tags, the short URL and the domain that it

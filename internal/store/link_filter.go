@@ -3,12 +3,13 @@ package store
 import (
 	"cmp"
 	"context"
-	"math"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/uptrace/bun"
 
+	"github.com/waypost/waypost/internal/link/catalog"
 	"github.com/waypost/waypost/models"
 )
 
@@ -99,14 +100,18 @@ func (f LinkFilter) leadingTags() []Tag {
 	}
 
 	rarest := slices.MinFunc(f.TagsAll, func(a, b Tag) int { return cmp.Compare(a.LinkCount, b.LinkCount) })
-	var linksWithAny int64
-	for _, tag := range f.TagsAny {
-		linksWithAny += tag.LinkCount
-	}
-	if len(f.TagsAny) > 0 && linksWithAny < rarest.LinkCount {
+	if len(f.TagsAny) > 0 && sumLinkCounts(f.TagsAny) < rarest.LinkCount {
 		return f.TagsAny
 	}
 	return []Tag{rarest}
+}
+
+func sumLinkCounts(tags []Tag) int64 {
+	var sum int64
+	for _, tag := range tags {
+		sum += tag.LinkCount
+	}
+	return sum
 }
 
 // matching starts a query on every link that the filter picks, called l, in no order.
@@ -118,42 +123,101 @@ func (s *Store) matching(filter LinkFilter) *bun.SelectQuery {
 	return query
 }
 
+// isNarrow reports whether an index leads to so few links that reading them all is quick.
+func (f LinkFilter) isNarrow() bool {
+	const fewLinks = 100
+	leading := f.leadingTags()
+	return f.DomainID < 0 || len(leading) > 0 && sumLinkCounts(leading) <= fewLinks
+}
+
+// needsPostgres reports whether the filter has a condition that a catalog cannot test.
+func (f LinkFilter) needsPostgres() bool {
+	return f.Search.Key != "" || f.DestinationURL != "" || f.Broken != nil
+}
+
+// isIndexedByAge reports whether a page by age is best left to Postgres. That is so if an index has the matches in
+// order with few other links between them, or if one leads to the links with a text or to the broken ones.
+func (f LinkFilter) isIndexedByAge() bool {
+	if f.Search.Key != "" || f.DestinationURL != "" || f.Broken != nil && *f.Broken {
+		return true
+	}
+	if len(f.TagsNone) > 0 || f.DomainID == DefaultDomain {
+		return false
+	}
+
+	// Each of these conditions has an index, and no two of them share one.
+	conditions := len(f.TagsAll)
+	for _, isGiven := range []bool{len(f.TagsAny) > 0, f.Deleted, f.DomainID != 0} {
+		if isGiven {
+			conditions++
+		}
+	}
+	return conditions <= 1
+}
+
 // asksOnlyForTags reports whether the filter has no condition but Deleted, TagsAll and TagsAny.
 func (f LinkFilter) asksOnlyForTags() bool {
 	hasDates := f.CreatedAfter != nil || f.CreatedBefore != nil
-	hasText := f.Search.Key != "" || f.DestinationURL != ""
-	return !hasDates && !hasText && len(f.TagsNone) == 0 && f.DomainID == 0 && f.Broken == nil
+	return !hasDates && !f.needsPostgres() && len(f.TagsNone) == 0 && f.DomainID == 0
 }
 
 // CountLinks counts the links that a filter picks. A whole workspace, its trash and a tag each have a stored count.
 func (s *Store) CountLinks(ctx context.Context, filter LinkFilter) (int64, error) {
 	tags := slices.Concat(filter.TagsAll, filter.TagsAny)
+	hasText := filter.Search.Key != "" || filter.DestinationURL != ""
 
-	var query *bun.SelectQuery
 	switch {
 	case filter.asksOnlyForTags() && len(tags) == 1 && !filter.Deleted:
 		return tags[0].LinkCount, nil
 	case filter.asksOnlyForTags() && len(tags) == 0:
-		query = s.db.NewSelect().
+		query := s.db.NewSelect().
 			Table("workspaces").
 			ColumnExpr("CASE WHEN ? THEN trash_count ELSE link_count END", filter.Deleted).
 			Where("id = ?", filter.WorkspaceID)
-	default:
-		query = s.matching(filter).ColumnExpr("count(*)")
+		return readCount(ctx, query)
+	case filter.isNarrow() || hasText:
+		return s.countMatches(ctx, filter)
+	case filter.Broken == nil:
+		return s.countInCatalog(ctx, filter)
+	case *filter.Broken:
+		return s.countMatches(ctx, filter)
+	}
+	return s.countUnbroken(ctx, filter)
+}
+
+// countMatches reads every link that the filter picks.
+func (s *Store) countMatches(ctx context.Context, filter LinkFilter) (int64, error) {
+	return readCount(ctx, s.matching(filter).ColumnExpr("count(*)"))
+}
+
+func (s *Store) countInCatalog(ctx context.Context, filter LinkFilter) (int64, error) {
+	var count int64
+	err := s.withCatalog(ctx, filter.WorkspaceID, false, func(_ bun.Conn, links *catalog.Catalog) error {
+		count = links.Select(filter.forCatalog()).Count()
+		return nil
+	})
+	if errors.Is(err, errNoCatalog) {
+		return s.countMatches(ctx, filter)
+	}
+	return count, err
+}
+
+// countUnbroken takes the broken links, which have an index, from all links.
+func (s *Store) countUnbroken(ctx context.Context, filter LinkFilter) (int64, error) {
+	filter.Broken = new(true)
+	broken, err := s.countMatches(ctx, filter)
+	if err != nil {
+		return 0, err
 	}
 
+	filter.Broken = nil
+	count, err := s.CountLinks(ctx, filter)
+	// A broken link may have been deleted between the two counts.
+	return max(count-broken, 0), err
+}
+
+func readCount(ctx context.Context, query *bun.SelectQuery) (int64, error) {
 	var count int64
 	err := query.Scan(ctx, &count)
 	return count, failed("count links", err)
-}
-
-// SumClickCounts adds up the counts of a workspace's links, those in the trash too.
-func (s *Store) SumClickCounts(ctx context.Context, workspaceID models.WorkspaceID) (int64, error) {
-	var sum int64
-	err := s.db.NewSelect().
-		Table("click_counts").
-		ColumnExpr("least(coalesce(sum(clicks), 0), ?)::bigint", int64(math.MaxInt64)).
-		Where("workspace_id = ?", workspaceID).
-		Scan(ctx, &sum)
-	return sum, failed("add up the click counts", err)
 }

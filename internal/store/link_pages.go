@@ -2,9 +2,10 @@ package store
 
 import (
 	"context"
-	"strconv"
+	"errors"
 
 	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/schema"
 
 	"github.com/waypost/waypost/internal/api/cursor"
 )
@@ -12,7 +13,7 @@ import (
 // LinkScan asks for the first links of a filter in one direction of one order.
 type LinkScan struct {
 	Filter LinkFilter
-	// ByClicks orders by clicks and id, with unclicked links lowest and by age. Otherwise all go by age.
+	// ByClicks orders by click count, and otherwise the links go by age. Those that tie go by their ids.
 	ByClicks   bool
 	Descending bool
 	// From and Until bound the scan, in its direction. Both are exclusive, unless IncludeFrom is set.
@@ -22,30 +23,80 @@ type LinkScan struct {
 	Limit       int
 }
 
-// ScanLinks reads links in the scan's order.
+// withOneMore asks for another link, which shows whether the list goes on.
+func (scan LinkScan) withOneMore() LinkScan {
+	scan.Limit++
+	return scan
+}
+
+// backward asks for the nearest link that the scan's start has left behind.
+func (scan LinkScan) backward() LinkScan {
+	scan.Descending = !scan.Descending
+	scan.IncludeFrom = !scan.IncludeFrom
+	scan.Until = nil
+	scan.Limit = 1
+	return scan
+}
+
+// LinkPage is a scan's links, in its order.
+type LinkPage struct {
+	Links []*Link
+	// HasMore is true if links lie beyond the page's end, and HasPassed if any lie behind its start.
+	HasMore   bool
+	HasPassed bool
+}
+
+// PageLinks reads a page of a list. If no index has that list in order, the workspace's catalog picks the links.
+func (s *Store) PageLinks(ctx context.Context, scan LinkScan) (LinkPage, error) {
+	isIndexed := !scan.ByClicks && scan.Filter.isIndexedByAge()
+	if !isIndexed && !scan.Filter.isNarrow() {
+		page, err := s.pageFromCatalog(ctx, scan)
+		if !errors.Is(err, errNoCatalog) {
+			return page, err
+		}
+	}
+
+	links, err := s.ScanLinks(ctx, scan.withOneMore())
+	if err != nil {
+		return LinkPage{}, err
+	}
+	page := LinkPage{Links: links[:min(len(links), scan.Limit)], HasMore: len(links) > scan.Limit}
+	if scan.From == nil {
+		return page, nil
+	}
+
+	err = s.db.NewRaw(`SELECT count(*) > 0 FROM (?) AS passed`, s.firstIDs(scan.backward())).Scan(ctx, &page.HasPassed)
+	return page, failed("list links", err)
+}
+
+// ScanLinks reads links in the scan's order, without a catalog. A scan by clicks reads the count of every match.
 func (s *Store) ScanLinks(ctx context.Context, scan LinkScan) ([]*Link, error) {
 	return s.scanLinks(ctx, s.db, scan)
 }
 
-// scanLinks first picks the ids of a page from an index that has its order, and reads only those links whole.
+// scanLinks first picks the ids of a page, and reads only those links whole.
 func (s *Store) scanLinks(ctx context.Context, db bun.IDB, scan LinkScan) ([]*Link, error) {
-	ids := s.idsByAge(scan)
-	order := "created_at ?0, id ?0"
-	if scan.ByClicks {
-		// Only links that have clicks are in click_counts, so the page is the first of two lists.
-		ids = ids.UnionAll(s.idsByClicks(scan))
-		order = "clicks ?0, CASE WHEN clicks = 0 THEN created_at END ?0, id ?0"
-	}
+	return readInOrder(ctx, db, scan, bun.SafeQuery("ARRAY(SELECT id FROM (?) AS ids)", s.firstIDs(scan)))
+}
 
-	links := selectLinks(s.db).Where("l.id = ANY(ARRAY(SELECT id FROM (?) AS ids))", ids)
-	query := db.NewSelect().
-		TableExpr("(?) AS page", links).
-		OrderExpr(order, scan.direction()).
-		Limit(int64(scan.Limit))
+// readInOrder reads the links whose ids are in an array, in a scan's order.
+func readInOrder(ctx context.Context, db bun.IDB, scan LinkScan, ids schema.QueryAppender) ([]*Link, error) {
+	order := "l.created_at ?0, l.id ?0"
+	if scan.ByClicks {
+		order = "clicks ?0, l.id ?0"
+	}
+	query := selectLinks(db).Where("l.id = ANY(?)", ids).OrderExpr(order, scan.direction())
 	return all[Link](ctx, "list links", query)
 }
 
-// idsByAge picks the scan's first links by age. For a scan by clicks, it picks only unclicked ones.
+func (s *Store) firstIDs(scan LinkScan) *bun.SelectQuery {
+	if scan.ByClicks {
+		return s.idsByClicks(scan)
+	}
+	return s.idsByAge(scan)
+}
+
+// idsByAge picks the scan's first links from an index that has them by age.
 func (s *Store) idsByAge(scan LinkScan) *bun.SelectQuery {
 	leading := scan.Filter.leadingTags()
 	if len(leading) == 0 {
@@ -77,32 +128,23 @@ func (s *Store) firstByAge(scan LinkScan, table, idColumn bun.Safe) *bun.SelectQ
 		Column("id", "created_at").
 		OrderExpr("?0.created_at ?2, ?1 ?2", table, idColumn, scan.direction()).
 		Limit(int64(scan.Limit))
-	if scan.ByClicks {
-		query.Where("NOT EXISTS (SELECT FROM click_counts WHERE link_id = l.id)")
-	}
-
 	for _, bound := range scan.bounds() {
-		switch {
-		case bound.Clicks == 0:
-			query.Where("(?.created_at, ?) ? (?, ?)", table, idColumn, bound.operator, bound.CreatedAt, bound.ID)
-		case bound.isLower:
-			// No unclicked link lies above one that has clicks.
-			query.Where("false")
-		}
+		query.Where("(?.created_at, ?) ? (?, ?)", table, idColumn, bound.operator, bound.CreatedAt, bound.ID)
 	}
 	return query
 }
 
-// idsByClicks picks the scan's first links among those that have clicks.
+// idsByClicks picks the scan's first links by sorting all matches.
 func (s *Store) idsByClicks(scan LinkScan) *bun.SelectQuery {
-	query := s.matching(scan.Filter).
-		Column("id", "created_at").
-		Join("JOIN click_counts AS c ON c.link_id = l.id AND c.workspace_id = l.workspace_id").
-		OrderExpr("c.digits ?0, c.clicks ?0, c.link_id ?0", scan.direction()).
+	counted := s.matching(scan.Filter).Column("id").ColumnExpr(clickCountSQL + " AS clicks")
+	// OFFSET 0 keeps Postgres from working each count out again for each bound.
+	query := s.db.NewSelect().
+		TableExpr("(? OFFSET 0) AS counted", counted).
+		Column("id").
+		OrderExpr("clicks ?0, id ?0", scan.direction()).
 		Limit(int64(scan.Limit))
 	for _, bound := range scan.bounds() {
-		digits := len(strconv.FormatInt(bound.Clicks, 10))
-		query.Where("(c.digits, c.clicks, c.link_id) ? (?, ?, ?)", bound.operator, digits, bound.Clicks, bound.ID)
+		query.Where("(clicks, id) ? (?, ?)", bound.operator, bound.Clicks, bound.ID)
 	}
 	return query
 }
@@ -118,11 +160,10 @@ func (scan LinkScan) direction() bun.Safe {
 type scanBound struct {
 	*cursor.Link
 	operator bun.Safe
-	isLower  bool
 }
 
 func newScanBound(place *cursor.Link, isLower, isInclusive bool) scanBound {
-	bound := scanBound{Link: place, operator: "<", isLower: isLower}
+	bound := scanBound{Link: place, operator: "<"}
 	if isLower {
 		bound.operator = ">"
 	}

@@ -93,7 +93,7 @@ const linkColumns = `
 	l.id, l.workspace_id, l.domain_id, l.created_at, l.updated_at, l.deleted_at, l.version, l.changed_by,
 	l.code, l.destination_url, l.title, l.tag_ids, l.behaviour,
 	to_json(ARRAY(SELECT (SELECT name FROM tags WHERE id = tag_id) FROM unnest(l.tag_ids) AS tag_id)) AS tag_names,
-	coalesce((SELECT clicks FROM click_counts WHERE link_id = l.id), 0) AS clicks,
+	` + clickCountSQL + ` AS clicks,
 	(SELECT json_agg(code ORDER BY replaced_at DESC) FROM former_codes
 		WHERE link_id = l.id AND code <> l.code AND replaced_at <= l.updated_at) AS former_codes,
 	CASE WHEN l.behaviour IS NOT NULL THEN

@@ -88,7 +88,10 @@ var migrationList = []Migration{
 		Name: "0009_jobs.sql",
 	},
 	{
-		Name: "0010_lists.sql",
+		Name:              "0010_lists.sql",
+		NewTables:         []string{"click_count_batches", "click_count_ranges"},
+		Locks:             []string{"logs", "click_counts"},
+		ConcurrentIndexes: []string{"click_counts_by_workspace"},
 	},
 	{
 		Name:      "0011_linkio.sql",

@@ -62,7 +62,7 @@ func dropInstance(ctx context.Context, conn bun.Conn, mayOverwrite bool) (*repla
 	if err != nil {
 		return nil, failed("read the counters", err)
 	}
-	replaced.damagedTables, err = copyReplacedTables(ctx, conn)
+	replaced.damagedTables, err = copyReplacedTables(ctx, conn, tables)
 	if err != nil {
 		return nil, err
 	}
@@ -142,6 +142,9 @@ type replacedTable struct {
 	// query reads the rows. It must work in every format since the first release's, so it reads a column that a later
 	// format added through to_jsonb, which gives null where the column is missing.
 	query string
+	// olderQuery takes the place of query in the formats that lack the table newerTable.
+	olderQuery string
+	newerTable string
 }
 
 var replacedTables = []replacedTable{
@@ -204,15 +207,16 @@ var replacedTables = []replacedTable{
 	{
 		name:    "click_limits",
 		columns: `link_id bigint PRIMARY KEY, max_clicks bigint, used bigint`,
-		query: `SELECT link_id, max_clicks, ` + usedClicksSQL + ` FROM (
-			SELECT link_id, max_clicks, used, to_jsonb(l) ->> 'added_at' AS added_at FROM click_limits l
-		) AS click_limits`,
+		query:   `SELECT link_id, max_clicks, ` + usedClicksSQL + ` FROM click_limits`,
+		olderQuery: `SELECT link_id, max_clicks, CASE WHEN to_jsonb(l) ->> 'added_at' IS NULL THEN used
+			ELSE greatest(used, (SELECT clicks FROM click_counts WHERE link_id = l.link_id)) END FROM click_limits l`,
+		newerTable: "click_count_ranges",
 	},
 }
 
 // copyReplacedTables makes the copies that replacedTables describes, and returns the names of the damaged tables.
 // The copy of a damaged table stays empty and is no error, since the damage may be the reason for the restore.
-func copyReplacedTables(ctx context.Context, conn bun.Conn) ([]string, error) {
+func copyReplacedTables(ctx context.Context, conn bun.Conn, existing []string) ([]string, error) {
 	var damaged []string
 	for _, table := range replacedTables {
 		copyName := "replaced_" + table.name
@@ -221,9 +225,13 @@ func copyReplacedTables(ctx context.Context, conn bun.Conn) ([]string, error) {
 			return nil, failed("remember the instance that is there", err)
 		}
 
+		query := table.query
+		if table.newerTable != "" && !slices.Contains(existing, table.newerTable) {
+			query = table.olderQuery
+		}
 		_, err = conn.ExecContext(ctx, `
 			SAVEPOINT before_copy;
-			INSERT INTO `+copyName+` `+table.query+`;
+			INSERT INTO `+copyName+` `+query+`;
 			ANALYZE `+copyName)
 		if isDamage(err) {
 			damaged = append(damaged, table.name)

@@ -35,7 +35,7 @@ var layers = [][]string{
 		"internal/click/agent", "internal/click/calendar", "internal/click/geo", "internal/click/journal",
 		"internal/click/clickdata", "internal/click/visitor",
 		"internal/link/destination", "internal/link/qr", "internal/link/routing", "internal/link/shortcode",
-		"internal/link/utm",
+		"internal/link/catalog", "internal/link/utm",
 		"internal/redirect/proxy", "internal/store/backup", "internal/transfer/format", "internal/transfer/scratch",
 		"internal/store/trigram",
 	},

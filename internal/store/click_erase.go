@@ -72,7 +72,7 @@ func (w *logWriter) eraseStep(ctx context.Context, workspaceID models.WorkspaceI
 	}
 
 	w.queueEraseRest(links)
-	return nil
+	return w.eraseCounts(ctx, workspaceID, linkIDs)
 }
 
 // earliestDays reads as many of the links' earliest days as one step takes, and at least one if they have any.
@@ -169,7 +169,6 @@ func (w *logWriter) queueEraseRest(links ClickFilter) {
 		DELETE FROM imported_clicks
 		WHERE ctid = ANY(ARRAY(SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2))`,
 		links.LinkIDs, rowsPerDelete)
-	w.writes.Queue(`DELETE FROM click_counts WHERE link_id = ANY($1)`, links.LinkIDs)
 	w.writes.Queue(`DELETE FROM carried_clicks WHERE link_id = ANY($1)`, links.LinkIDs)
 	w.writes.Queue(`
 		UPDATE erasures e SET is_pending = false

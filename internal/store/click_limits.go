@@ -41,7 +41,7 @@ type ClaimAnswer struct {
 // usedClicksSQL is how many clicks of a row of click_limits are gone. A limit that was added to a link starts from
 // the link's count, which then still lacks the clicks that wait in journals.
 const usedClicksSQL = `CASE WHEN added_at IS NULL THEN used
-	ELSE greatest(used, (SELECT clicks FROM click_counts WHERE click_counts.link_id = click_limits.link_id)) END`
+	ELSE greatest(used, (SELECT ` + clickCountSQL + ` FROM links l WHERE l.id = click_limits.link_id)) END`
 
 // pruneClickFormsSQL keeps a form for far longer than FormRepeatWindow.
 const pruneClickFormsSQL = `DELETE FROM click_forms WHERE taken_at < now() - interval '1 hour';`

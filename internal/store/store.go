@@ -34,7 +34,8 @@ const connectTimeout = 5 * time.Second
 // Store is a pool of connections to the database.
 type Store struct {
 	Queries
-	db *bun.DB
+	db       *bun.DB
+	catalogs catalogCache
 }
 
 // Open makes a pool of at most so many connections, to whichever of the URL's hosts is the primary.
@@ -73,7 +74,7 @@ func open(url string, connections int, needsPrimary bool) (*Store, error) {
 	pool.SetConnMaxIdleTime(5 * time.Minute)
 
 	db := bun.NewDB(pool, pgdialect.New())
-	return &Store{Queries: Queries{db: db}, db: db}, nil
+	return &Store{Queries: Queries{db: db}, db: db, catalogs: newCatalogCache()}, nil
 }
 
 // hasStrayPassword reports whether the parser took the end of a password for the host or the database, as it does

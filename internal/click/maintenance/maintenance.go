@@ -46,6 +46,7 @@ func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.
 	monitor.Repeat(ctx, pollInterval, nil,
 		feed.Job{Name: "mend links' times", Step: w.repairLinkTimes, Timeout: repairTimeout},
 		feed.Job{Name: "roll up clicks", Step: w.roll, Timeout: stepTimeout},
+		packCounts(db, monitor),
 		feed.Job{Name: "erase clicks", Step: w.erase, Timeout: stepTimeout},
 		feed.Job{Name: "forget visitors", Step: throttled(db.ForgetVisitors), Timeout: stepTimeout},
 		feed.Job{Name: "apply the retention", Step: throttled(w.applyRetention), Timeout: stepTimeout},

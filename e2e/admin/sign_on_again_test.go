@@ -22,7 +22,9 @@ func (s server) ageSignInsByADay() {
 		s.t.Fatal(err)
 	}
 	defer conn.Close(s.t.Context())
-	_, err = conn.Exec(s.t.Context(), `UPDATE sign_ins SET created_at = now() - interval '25 hours'`)
+	// Open sockets learn of the change because it is counted as an audited one is.
+	_, err = conn.Exec(s.t.Context(), `UPDATE sign_ins SET created_at = now() - interval '25 hours';
+		UPDATE logs SET position = position + 1 WHERE name = 'team'`)
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -19,7 +19,9 @@ func TestAKeyThatEndsIsRefusedOnEveryReplicaAndOnlyItsSocketsClose(t *testing.T)
 			equal(t, "a second revoke keeps the time", first.Equal(*revokeKey(w.Client, id).APIKey.RevokedAt), true)
 		},
 		"expired": func(id string, _ *apitest.Client) {
-			w.exec(`UPDATE api_keys SET expires_at = now() WHERE id::text = $1`, id)
+			// The change is counted as an audited one is. The key ends later, when nothing tells of it.
+			w.exec(`WITH audited AS (UPDATE logs SET position = position + 1 WHERE name = 'team')
+				UPDATE api_keys SET expires_at = now() + interval '1 second' WHERE id::text = $1`, id)
 		},
 	} {
 		id, here := w.adminKey()

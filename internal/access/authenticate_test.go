@@ -192,16 +192,18 @@ func TestAWatcherHearsWhenItsCallersRightsEnd(t *testing.T) {
 	f := newFixture(t)
 	ctx, stop := context.WithCancel(t.Context())
 	var watching sync.WaitGroup
+	watching.Go(func() { f.db.Monitor.Run(ctx) })
 	watching.Go(func() { f.WatchRights(ctx) })
 	defer watching.Wait()
 	defer stop()
 
-	ended := make(chan string, 4)
+	ended := make(chan string, 5)
 	for name, credentials := range map[string]access.Credentials{
 		"admin":  key("admin"),
 		"reader": key("reader"),
 		"viewer": cookie("ann", "1"),
 		"editor": cookie("ann", "2"),
+		"owner":  cookie("olga", ""),
 	} {
 		f.WhenRightsEnd(f.as(credentials), func() { ended <- name })
 	}
@@ -209,16 +211,18 @@ func TestAWatcherHearsWhenItsCallersRightsEnd(t *testing.T) {
 	for _, step := range []struct{ change, want string }{
 		{`UPDATE api_keys SET revoked_at = now() WHERE name = 'admin'`, "admin"},
 		{`UPDATE memberships SET role = 'OWNER' WHERE workspace_id = 1`, "viewer"},
-		{`DELETE FROM sign_ins`, "editor"},
-		{`UPDATE api_keys SET expires_at = now() WHERE name = 'reader'`, "reader"},
+		{`DELETE FROM sign_ins WHERE account_id = 1`, "editor"},
+		{`UPDATE api_keys SET expires_at = now() + interval '1 second' WHERE name = 'reader'`, "reader"},
+		{`UPDATE sign_ins SET is_by_sso = true, created_at = now() - interval '23:59:59'`, "owner"},
 	} {
-		f.exec(step.change)
+		// The change is counted as an audited one is.
+		f.exec(step.change + `; UPDATE logs SET position = position + 1 WHERE name = 'team'`)
 		select {
 		case got := <-ended:
 			if got != step.want {
 				t.Fatalf("after %s the rights of %s ended", step.change, got)
 			}
-		case <-time.After(time.Minute):
+		case <-time.After(30 * time.Second):
 			t.Fatalf("after %s no rights ended", step.change)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/waypost/waypost/internal/api"
@@ -13,7 +14,7 @@ import (
 	"github.com/waypost/waypost/internal/store/feed"
 )
 
-// watchInterval is how often the rights of callers with open sockets are read again.
+// watchInterval is the least time between two checks of the rights of callers with open sockets.
 const watchInterval = 250 * time.Millisecond
 
 // grant is what a caller's rights rest on: a stored key, or a session with the role that it had when it was read.
@@ -94,37 +95,65 @@ func (s *Service) WhenRightsEnd(caller Caller, onEnd func()) (stop func()) {
 // WatchRights checks the keys and sessions that were given to WhenRightsEnd, until ctx ends. It also notes that they
 // are in use. It works on the background pool, so that a busy API cannot delay it.
 func (s *Service) WatchRights(ctx context.Context) {
-	db := s.db.Background.Queries
-	markedAt := time.Now()
-
-	step := func(ctx context.Context) (bool, error) {
-		grants := s.watchers.grants()
-		if len(grants) == 0 {
-			return false, nil
-		}
-		ended, err := endedGrants(ctx, db, grants)
-		if err != nil {
-			return false, err
-		}
-		s.watchers.notify(ended)
-
-		if time.Since(markedAt) < lastUseInterval {
-			return false, nil
-		}
-		markedAt = time.Now()
-		live := slices.DeleteFunc(grants, func(g grant) bool { return ended[g] })
-		return false, markUsed(ctx, db, live)
+	watch := &rightsWatch{db: s.db, watchers: &s.watchers, checked: s.db.Monitor.State(), markedAt: time.Now()}
+	job := feed.Job{
+		Name:    "check the rights of open sockets",
+		IsDue:   watch.isDue,
+		Step:    func(ctx context.Context) (bool, error) { return false, watch.check(ctx) },
+		Timeout: api.CallTimeout,
 	}
-
-	job := feed.Job{Name: "check the rights of open sockets", Timeout: api.CallTimeout, Step: step}
 	s.db.Monitor.Repeat(ctx, watchInterval, nil, job)
 }
 
-func markUsed(ctx context.Context, db store.Queries, grants []grant) error {
+// rightsWatch checks the watched grants whenever one of them can have ended.
+type rightsWatch struct {
+	db       *api.Database
+	watchers *watchers
+	// checked is the monitor's state at the last check.
+	checked *feed.State
+	// nextCheckAt is when the first grant expires, or their use is to be noted.
+	nextCheckAt time.Time
+	markedAt    time.Time
+}
+
+// isDue relies on rights ending only with age, in an audited transaction, or by a restore.
+// A new watcher is checked too, since its rights may have ended just after they were read.
+func (w *rightsWatch) isDue(state *feed.State) bool {
+	hasChanged := state.Audited != w.checked.Audited || state.Rewinds != w.checked.Rewinds
+	return hasChanged || w.watchers.hasNew.Load() || time.Now().After(w.nextCheckAt)
+}
+
+func (w *rightsWatch) check(ctx context.Context) error {
+	db := w.db.Background.Queries
+	began := time.Now()
+	w.checked = w.db.Monitor.State()
+	w.nextCheckAt = began.Add(lastUseInterval)
+	w.watchers.hasNew.Store(false)
+
+	grants := w.watchers.grants()
+	if len(grants) == 0 {
+		return nil
+	}
+	ended, err := endedGrants(ctx, db, grants)
+	if err != nil {
+		return err
+	}
+	w.watchers.notify(ended)
+
 	// A key's session id is 0, and so is a session's key id. No row has that id.
-	keyIDs := api.Map(grants, func(g grant) int64 { return g.keyID })
-	sessionIDs := api.Map(grants, func(g grant) int64 { return g.session.SessionID })
-	return errors.Join(db.MarkAPIKeysUsed(ctx, keyIDs), db.MarkSessionsUsed(ctx, sessionIDs))
+	live := slices.DeleteFunc(grants, func(g grant) bool { return ended[g] })
+	keyIDs := api.Map(live, func(g grant) int64 { return g.keyID })
+	sessionIDs := api.Map(live, func(g grant) int64 { return g.session.SessionID })
+
+	var markErr error
+	if began.Sub(w.markedAt) >= lastUseInterval {
+		w.markedAt = began
+		markErr = errors.Join(db.MarkAPIKeysUsed(ctx, keyIDs), db.MarkSessionsUsed(ctx, sessionIDs))
+	}
+
+	wait, err := db.UntilFirstExpiry(ctx, keyIDs, sessionIDs, lastUseInterval-began.Sub(w.markedAt))
+	w.nextCheckAt = began.Add(wait)
+	return errors.Join(markErr, err)
 }
 
 // watcher waits for one grant to end.
@@ -137,12 +166,15 @@ type watcher struct {
 type watchers struct {
 	mu  sync.Mutex
 	all map[*watcher]struct{}
+	// hasNew is true if a watcher was added since the last check.
+	hasNew atomic.Bool
 }
 
 func (w *watchers) add(added *watcher) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.all[added] = struct{}{}
+	w.hasNew.Store(true)
 }
 
 func (w *watchers) remove(removed *watcher) {

@@ -10,13 +10,15 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// SessionLifetime is the longest that a session lasts. sessionIsLive has the same number.
+// SessionLifetime is the longest that a session lasts. sessionEnd has the same number.
 const SessionLifetime = 90 * 24 * time.Hour
 
-// sessionIsLive ends a session after 30 days without use, and after 90 days in any case.
+// sessionEnd is when a session ends: after 30 days without use, and after 90 days in any case.
 // One by single sign-on lasts a day, so that a person who is removed at the provider is soon out.
-const sessionIsLive = `session.last_used_at > now() - interval '30 days'
-	AND session.created_at > now() - CASE WHEN session.is_by_sso THEN interval '24 hours' ELSE interval '90 days' END`
+const sessionEnd = `least(session.last_used_at + interval '30 days',
+	session.created_at + CASE WHEN session.is_by_sso THEN interval '24 hours' ELSE interval '90 days' END)`
+
+const sessionIsLive = sessionEnd + ` > now()`
 
 const pruneSessionsSQL = `
 	DELETE FROM sign_ins AS session WHERE NOT (` + sessionIsLive + `);`

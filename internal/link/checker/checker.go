@@ -50,6 +50,9 @@ const (
 	storeTimeout = 20 * time.Second
 	// failuresToBreak is how many checks in a row must fail before a link is broken.
 	failuresToBreak = 2
+	// followUpTime is how long a job goes on looking for work after it has had some. The next page of the pass, or the
+	// next request to a host, is usually due before the monitor would tell of it.
+	followUpTime = 1500 * time.Millisecond
 )
 
 // ParseInterval reads the time between two checks of a link. It returns 0 if links are not to be checked.
@@ -79,6 +82,9 @@ type Checker struct {
 	// claims counts this process's claims whose results have not been stored yet.
 	claims  int
 	results chan store.CheckResult
+	// passedAt is when this process last had a page of the pass, and savedAt when it last stored a result.
+	passedAt time.Time
+	savedAt  time.Time
 }
 
 // Run works until ctx ends. A request that is cut short then is made again when its lease ends.
@@ -94,10 +100,19 @@ func (c *Checker) Run(ctx context.Context) {
 	}
 	pollInterval := min(max(c.client.gap, 10*time.Millisecond), 200*time.Millisecond)
 	c.Monitor.Repeat(ctx, pollInterval, nil,
-		feed.Job{Name: "pass over the links to check", Step: c.passOnePage, Timeout: storeTimeout},
-		feed.Job{Name: "check links", Step: checkLinks, Timeout: storeTimeout},
+		feed.Job{Name: "pass over the links to check", IsDue: c.isPassDue, Step: c.passOnePage, Timeout: storeTimeout},
+		feed.Job{Name: "check links", IsDue: c.isCheckDue, Step: checkLinks, Timeout: storeTimeout},
 	)
 	c.workers.Wait()
+}
+
+func (c *Checker) isPassDue(state *feed.State) bool {
+	return state.Work.Has(store.CheckPassWork) || time.Since(c.passedAt) < followUpTime
+}
+
+func (c *Checker) isCheckDue(state *feed.State) bool {
+	mayHaveHosts := state.Work.Has(store.CheckHostWork) || time.Since(c.savedAt) < followUpTime
+	return len(c.results) > 0 || mayHaveHosts && c.claims < parallelHosts
 }
 
 // saveResults drops a result that cannot be stored. Its request is made again when its lease ends.
@@ -105,6 +120,7 @@ func (c *Checker) saveResults(ctx context.Context) error {
 	var errs []error
 	for len(c.results) > 0 {
 		c.claims--
+		c.savedAt = time.Now()
 		errs = append(errs, c.Store.FinishCheck(ctx, <-c.results))
 	}
 	return errors.Join(errs...)

@@ -20,6 +20,7 @@ func (c *Checker) passOnePage(ctx context.Context) (bool, error) {
 	if err != nil || batch == nil {
 		return false, err
 	}
+	c.passedAt = time.Now()
 
 	urls := make([][]checkedURL, len(batch.Links))
 	var keys []string

@@ -89,7 +89,8 @@ func TestAnEventThatWasWrittenBeforeAnErasureIsNotQueuedAfterIt(t *testing.T) {
 	}{{id(link.ID), 0}, {id(link.ID) + 1, 1}} {
 		stale := store.Message{ID: "msg_stale", Type: "link.clicked", Body: "{}", LinkIDs: []int64{c.linkID}}
 		changeHook(w.Client, `updateWebhook(input: {id: %q, enabled: false})`, h.id)
-		check(t, w.store.QueueMessages(t.Context(), id(h.id), store.ClickLog, 0, 0, []store.Message{stale}))
+		_, err := w.store.QueueMessages(t.Context(), id(h.id), store.ClickLog, 0, 0, []store.Message{stale})
+		check(t, err)
 		equal(t, "deliveries", w.count(`SELECT count(*) FROM webhook_deliveries`), c.want)
 	}
 }

@@ -152,7 +152,8 @@ func TestAHeadFromBeforeARestoreMakesAWebhookSkipNothing(t *testing.T) {
 	h := w.hook(http.StatusOK, "LINK_CREATED")
 	id, err := strconv.ParseInt(h.id, 10, 64)
 	check(t, err)
-	check(t, w.store.QueueMessages(t.Context(), id, store.LinkLog, 0, 100, nil))
+	_, err = w.store.QueueMessages(t.Context(), id, store.LinkLog, 0, 100, nil)
+	check(t, err)
 	w.link("a")
 	equal(t, "code", h.Wait(1)[0].Data.Code, "a")
 }

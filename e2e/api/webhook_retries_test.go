@@ -125,11 +125,12 @@ func TestEventsBeyondTheCapOnWaitingDeliveriesAreSentOnceThereIsRoom(t *testing.
 		w.count(`SELECT count(*) FROM webhook_deliveries WHERE webhook_id::text = $1`, full.id),
 		10_000,
 	)
-	w.exec(`DELETE FROM webhook_deliveries WHERE message_id = '1'`)
+	// The filler that is sent now makes room, and is the first in the log.
+	w.exec(`UPDATE webhook_deliveries SET next_attempt_at = now() WHERE message_id = '1'`)
 	equalList(
 		t,
 		"events",
-		w.told(full, 2),
+		w.told(full, 3)[1:],
 		`link.created a v1 "" [] trashed:false`,
 		`link.created b v1 "" [] trashed:false`,
 	)

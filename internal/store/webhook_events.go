@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/waypost/waypost/models"
 )
 
@@ -17,19 +19,66 @@ type Message struct {
 	LinkIDs []int64
 }
 
-// WebhooksBehind lists the enabled webhooks that have not read a log up to its head, and have room for deliveries.
-func (s *Store) WebhooksBehind(ctx context.Context, links, clicks Head) ([]*Webhook, error) {
+// EnabledWebhooks reads the enabled webhooks of all workspaces, with only their ids and positions.
+func (s *Store) EnabledWebhooks(ctx context.Context) ([]*Webhook, error) {
+	query := s.selectWebhooks().
+		Column("id", "workspace_id", "link_position", "click_position").
+		Where("disabled_reason IS NULL")
+	return all[Webhook](ctx, "list the enabled webhooks", query)
+}
+
+// WebhookWithRoom finds a webhook of any workspace, if it is enabled and has room for deliveries.
+func (s *Store) WebhookWithRoom(ctx context.Context, id int64) (*Webhook, error) {
 	// The order makes Postgres count along the index of pending deliveries.
 	lastAllowed := s.selectPending().ColumnExpr("1").Order("next_attempt_at").Offset(maxPendingDeliveries - 1)
 	query := s.selectWebhooks().
+		Where("id = ?", id).
 		Where("disabled_reason IS NULL").
-		Where("link_position < ? OR click_position < ?", links.Position, clicks.Position).
 		Where("NOT EXISTS (?)", lastAllowed)
-	return all[Webhook](ctx, "find the webhooks with new events", query)
+	return one[Webhook](ctx, "check a webhook's backlog", query)
+}
+
+// WorkspacesWithLinkChanges lists the workspaces that have an entry in the positions (after, through] of the link log.
+func (s *Store) WorkspacesWithLinkChanges(ctx context.Context, after, through int64) ([]models.WorkspaceID, error) {
+	var ids []models.WorkspaceID
+	err := s.db.NewSelect().
+		Table("link_changes").
+		Distinct().
+		Column("workspace_id").
+		Where("position > ? AND position <= ?", after, through).
+		Scan(ctx, &ids)
+	return ids, failed("find the workspaces with changed links", err)
+}
+
+// WebhookSkip says that a webhook's workspace has no entry in the positions (After, Through] of a log.
+type WebhookSkip struct {
+	WebhookID int64
+	After     int64
+	Through   int64
+}
+
+// SkipWebhooksAhead moves each webhook that stands within its skip to the end of that. It leaves out a webhook that is
+// locked, so that it cannot deadlock with a transaction that locks several.
+func (s *Store) SkipWebhooksAhead(ctx context.Context, log Log, skips []WebhookSkip) error {
+	position := string(positionColumn(log))
+	var batch statements
+	batch.Queue(`
+		WITH movable AS MATERIALIZED (
+			SELECT id, through
+			FROM webhooks JOIN unnest($1::bigint[], $2::bigint[], $3::bigint[]) AS skips (id, after, through) USING (id)
+			WHERE `+position+` >= after AND `+position+` < through
+				AND through <= (SELECT position FROM logs WHERE name = '`+string(log)+`')
+			FOR NO KEY UPDATE OF webhooks SKIP LOCKED
+		)
+		UPDATE webhooks SET `+position+` = through FROM movable WHERE webhooks.id = movable.id`,
+		column(skips, func(skip WebhookSkip) int64 { return skip.WebhookID }),
+		column(skips, func(skip WebhookSkip) int64 { return skip.After }),
+		column(skips, func(skip WebhookSkip) int64 { return skip.Through }))
+	return failed("move webhooks past other workspaces' events", s.sendBatch(ctx, &batch))
 }
 
 // QueueMessages adds the deliveries for the positions (after, through] of a log, and moves the webhook past them,
-// in one statement. It does nothing in three cases, and the next round then reads the log again:
+// in one statement. It does nothing and returns false in three cases, and the log must then be read again:
 //
 //   - The webhook no longer stands at after. Two processes therefore never queue an event twice.
 //   - The log ends before through, as it can if its head was read before a restore.
@@ -40,7 +89,7 @@ func (s *Store) QueueMessages(
 	log Log,
 	after, through int64,
 	messages []Message,
-) error {
+) (bool, error) {
 	var linkIDs []int64
 	for _, message := range messages {
 		linkIDs = append(linkIDs, message.LinkIDs...)
@@ -51,23 +100,30 @@ func (s *Store) QueueMessages(
 	batch.Queue(`SELECT FROM webhooks WHERE id = $1 FOR NO KEY UPDATE`, webhookID)
 
 	position := string(positionColumn(log))
-	batch.Queue(`
+	queued := batch.Queue(`
 		WITH moved AS (
 			UPDATE webhooks SET `+position+` = $3
 			WHERE id = $1 AND `+position+` = $2
 				AND $3 <= (SELECT position FROM logs WHERE name = '`+string(log)+`')
 				AND NOT EXISTS (SELECT FROM erasures WHERE link_id = ANY($8))
 			RETURNING id
+		), added AS (
+			INSERT INTO webhook_deliveries (webhook_id, message_id, type, body, link_ids)
+			SELECT id, unnest($4::text[]), unnest($5::text[]), unnest($6::text[]), unnest($7::text[])::bigint[]
+			FROM moved
 		)
-		INSERT INTO webhook_deliveries (webhook_id, message_id, type, body, link_ids)
-		SELECT id, unnest($4::text[]), unnest($5::text[]), unnest($6::text[]), unnest($7::text[])::bigint[] FROM moved`,
+		SELECT EXISTS (SELECT FROM moved)`,
 		webhookID, after, through,
 		column(messages, func(m Message) string { return m.ID }),
 		column(messages, func(m Message) string { return m.Type }),
 		column(messages, func(m Message) string { return m.Body }),
 		column(messages, func(m Message) string { return arrayText(m.LinkIDs) }),
 		linkIDs)
-	return failed("queue deliveries", s.sendBatch(ctx, &batch))
+
+	var isMoved bool
+	queued.QueryRow(func(row pgx.Row) error { return row.Scan(&isMoved) })
+	err := s.sendBatch(ctx, &batch)
+	return isMoved, failed("queue deliveries", err)
 }
 
 // ChangedLink is an entry of the link log, with its link as that change left it.

@@ -31,6 +31,14 @@ type Webhook struct {
 	ClickPosition *int64
 }
 
+// PositionIn returns the webhook's position in a log, or nil.
+func (w *Webhook) PositionIn(log Log) *int64 {
+	if log == ClickLog {
+		return w.ClickPosition
+	}
+	return w.LinkPosition
+}
+
 // WebhookChange describes a change to a webhook. A field that is nil stays as it is.
 type WebhookChange struct {
 	URL         *string

@@ -45,13 +45,16 @@ func (q *webhookQueue) check(err error) {
 }
 
 // queue offers one message for each of the positions (after, through] of the link log.
-func (q *webhookQueue) queue(after, through int64) {
+// It reports whether they were taken.
+func (q *webhookQueue) queue(after, through int64) bool {
 	q.t.Helper()
 	var messages []store.Message
 	for position := after + 1; position <= through; position++ {
 		messages = append(messages, store.Message{ID: "msg_" + strconv.FormatInt(position, 10)})
 	}
-	q.check(q.db.QueueMessages(q.t.Context(), q.hook.ID, store.LinkLog, after, through, messages))
+	isQueued, err := q.db.QueueMessages(q.t.Context(), q.hook.ID, store.LinkLog, after, through, messages)
+	q.check(err)
+	return isQueued
 }
 
 // claim takes deliveries for a process that runs two attempts for a webhook.
@@ -83,9 +86,35 @@ func TestMessagesAreQueuedOnlyFromWhereTheWebhookStandsAndWithinTheLog(t *testin
 		{"a part past the log's end", 2, 11, 2},
 		{"the next part", 2, 3, 3},
 	} {
-		q.queue(step.after, step.through)
-		if got := len(q.deliveries()); got != step.want {
-			t.Fatalf("after %s: got %d deliveries, want %d", step.name, got, step.want)
+		before := len(q.deliveries())
+		isQueued := q.queue(step.after, step.through)
+		if got := len(q.deliveries()); got != step.want || isQueued != (got > before) {
+			t.Fatalf("after %s: got %t and %d deliveries, want %d", step.name, isQueued, got, step.want)
+		}
+	}
+}
+
+func TestAWebhookSkipsAheadOnlyFromWithinTheSkipAndWithinTheLog(t *testing.T) {
+	q := newWebhookQueue(t)
+	q.queue(0, 2)
+	for _, step := range []struct {
+		name    string
+		after   int64
+		through int64
+		want    int64
+	}{
+		{"a skip after a gap", 3, 5, 2},
+		{"a skip that it has passed", 0, 1, 2},
+		{"a skip past the log's end", 2, 11, 2},
+		{"a skip around it", 1, 5, 5},
+	} {
+		skip := store.WebhookSkip{WebhookID: q.hook.ID, After: step.after, Through: step.through}
+		q.check(q.db.SkipWebhooksAhead(t.Context(), store.LinkLog, []store.WebhookSkip{skip}))
+
+		hook, err := q.db.Webhook(t.Context(), q.hook.WorkspaceID, q.hook.ID)
+		q.check(err)
+		if *hook.LinkPosition != step.want {
+			t.Fatalf("after %s: got the position %d, want %d", step.name, *hook.LinkPosition, step.want)
 		}
 	}
 }

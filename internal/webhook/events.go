@@ -3,7 +3,6 @@ package webhook
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -22,79 +21,11 @@ const (
 	clicksPerStep = 20 * clicksPerMessage
 )
 
-// queueProgress is what a round of queueEvents has done.
-type queueProgress struct {
-	// hasQueued is true if there may be new deliveries to send.
-	hasQueued bool
-	// isBehind is true if a webhook has more of a log to read.
-	isBehind bool
-}
-
 // logPart is the messages that a webhook gets for a part of a log.
 type logPart struct {
 	messages []store.Message
 	// through is the last position of the part. It is short of the one that was asked for if a page filled up.
 	through int64
-}
-
-// eventSource is a log from which webhooks get events.
-type eventSource struct {
-	log  store.Log
-	head int64
-	// read writes a webhook's messages for the first entries in the positions (after, through].
-	read func(ctx context.Context, hook *store.Webhook, after, through int64) (logPart, error)
-}
-
-// queueEvents turns the next part of each log into deliveries, for every webhook that is behind. Since it reads what
-// was committed, no crash can come between an event and its delivery. One webhook's failure holds up no other.
-func (s *Service) queueEvents(ctx context.Context) (queueProgress, error) {
-	heads := s.db.Monitor.State()
-	hooks, err := s.db.Background.WebhooksBehind(ctx, heads.Links, heads.Clicks)
-	if err != nil {
-		return queueProgress{}, err
-	}
-
-	links := eventSource{log: store.LinkLog, head: heads.Links.Position, read: s.readLinkEvents}
-	clicks := eventSource{log: store.ClickLog, head: heads.Clicks.Position, read: s.readClickEvents}
-
-	var progress queueProgress
-	var errs []error
-	for _, hook := range hooks {
-		errs = append(errs, s.queueNextPart(ctx, hook, links, hook.LinkPosition, &progress))
-		errs = append(errs, s.queueNextPart(ctx, hook, clicks, hook.ClickPosition, &progress))
-	}
-	return progress, errors.Join(errs...)
-}
-
-// queueNextPart queues what follows a webhook's position in one log, and adds the outcome to progress.
-// The position is nil if the webhook wants no event of that log.
-func (s *Service) queueNextPart(
-	ctx context.Context,
-	hook *store.Webhook,
-	source eventSource,
-	position *int64,
-	progress *queueProgress,
-) error {
-	if position == nil || *position >= source.head {
-		return nil
-	}
-	after := *position
-
-	part, err := source.read(ctx, hook, after, min(source.head, after+api.EventPageSpan))
-	if err != nil {
-		return err
-	}
-	if err := s.db.Background.QueueMessages(ctx, hook.ID, source.log, after, part.through, part.messages); err != nil {
-		return err
-	}
-
-	if len(part.messages) > 0 {
-		progress.hasQueued = true
-	}
-	if part.through < source.head {
-		progress.isBehind = true
-	}
-	return nil
 }
 
 // readLinkEvents writes one message for each change of a kind that the webhook wants.
@@ -131,6 +62,17 @@ func (s *Service) readLinkEvents(ctx context.Context, hook *store.Webhook, after
 // eventOf names the event for a kind of change, such as LINK_CREATED for "created".
 func eventOf(kind store.ChangeKind) models.WebhookEvent {
 	return models.WebhookEvent("LINK_" + strings.ToUpper(string(kind)))
+}
+
+// workspacesWithClicks lists the workspaces that have clicks in the positions (after, through].
+func (s *Service) workspacesWithClicks(ctx context.Context, after, through int64) ([]models.WorkspaceID, error) {
+	var ids []models.WorkspaceID
+	err := s.db.Background.ReadClicks(ctx, func(snapshot *store.Snapshot) error {
+		var err error
+		ids, err = snapshot.WorkspacesWithClicks(ctx, after, through)
+		return err
+	})
+	return ids, err
 }
 
 // readClickEvents writes messages that each hold a batch of clicks. It leaves out imported clicks, those of erased

@@ -3,16 +3,20 @@ package webhook
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/waypost/waypost/internal/outbound"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
+	"github.com/waypost/waypost/models"
 )
 
 const (
-	pollInterval = 200 * time.Millisecond
+	// stepInterval lets events collect between two steps, so that they share a transaction.
+	stepInterval = 200 * time.Millisecond
 	// attemptsPerWebhook is how many attempts one process runs at once for one webhook.
 	// Each webhook has its own share, so one whose receiver is down delays no other.
 	attemptsPerWebhook = 8
@@ -35,8 +39,10 @@ type Sender struct {
 	Retries []time.Duration
 
 	transport *http.Transport
-	// wake makes the sending loop run before its next poll.
+	queue     *eventQueue
+	// wake makes the sending loop run at once, and hasNews tells it that there are new deliveries or results.
 	wake    chan struct{}
+	hasNews atomic.Bool
 	workers sync.WaitGroup
 	counts  attemptCounts
 	// underWay counts, by the webhook's id, the claims whose results are not stored yet. Only Run's goroutine uses it.
@@ -58,11 +64,13 @@ func (s *Sender) Run(ctx context.Context) {
 	attemptsCtx, abortAttempts := context.WithCancel(context.WithoutCancel(ctx))
 	defer abortAttempts()
 
-	queueJob := feed.Job{Name: "queue webhook events", Step: s.queue, Timeout: storeTimeout}
-	s.workers.Go(func() { s.Monitor.Repeat(ctx, pollInterval, nil, queueJob) })
+	s.queue = newEventQueue(s.Service, s.wakeUp)
+	queueJob := feed.Job{Name: "queue webhook events", IsDue: s.queue.isDue, Step: s.queue.step, Timeout: storeTimeout}
+	s.workers.Go(func() { s.Monitor.Repeat(ctx, stepInterval, nil, queueJob) })
 
 	send := func(ctx context.Context) (bool, error) { return false, s.send(ctx, attemptsCtx) }
-	s.Monitor.Repeat(ctx, pollInterval, s.wake, feed.Job{Name: "send webhooks", Step: send, Timeout: storeTimeout})
+	sendJob := feed.Job{Name: "send webhooks", IsDue: s.isDue, Step: send, Timeout: storeTimeout}
+	s.Monitor.Repeat(ctx, stepInterval, s.wake, sendJob)
 
 	grace := time.AfterFunc(shutdownGrace, abortAttempts)
 	defer grace.Stop()
@@ -72,18 +80,20 @@ func (s *Sender) Run(ctx context.Context) {
 	_ = s.Monitor.Guard(context.WithoutCancel(ctx), shutdownGrace, s.storeResults)
 }
 
-// queue turns new events into deliveries, and reports whether more events are waiting.
-func (s *Sender) queue(ctx context.Context) (bool, error) {
-	progress, err := s.Service.queueEvents(ctx)
-	if progress.hasQueued {
-		s.wakeUp()
+// isDue reports whether send has anything to do. Deliveries that wait behind hanging attempts do not count.
+func (s *Sender) isDue(state *feed.State) bool {
+	if s.hasNews.Load() || state.Work.Has(store.UnreadWork) {
+		return true
 	}
-	return progress.isBehind, err
+	return slices.ContainsFunc(state.Work.DueWebhookIDs, func(id int64) bool {
+		return s.underWay[id] < attemptsPerWebhook
+	})
 }
 
 // send stores the results that have come in, and starts an attempt at each delivery that it can claim.
 // The attempts go on after it returns, until attemptsCtx ends.
 func (s *Sender) send(ctx, attemptsCtx context.Context) error {
+	s.hasNews.Store(false)
 	if err := s.storeResults(ctx); err != nil {
 		return err
 	}
@@ -122,6 +132,9 @@ func (s *Sender) storeResults(ctx context.Context) error {
 	}
 
 	for _, result := range results {
+		if result.State != models.DeliveryPending {
+			s.queue.full.remove(result.WebhookID)
+		}
 		s.underWay[result.WebhookID]--
 		if s.underWay[result.WebhookID] == 0 {
 			delete(s.underWay, result.WebhookID)
@@ -136,6 +149,7 @@ func (s *Sender) storeResults(ctx context.Context) error {
 }
 
 func (s *Sender) wakeUp() {
+	s.hasNews.Store(true)
 	select {
 	case s.wake <- struct{}{}:
 	default:

@@ -16,7 +16,8 @@ const (
 	maxRememberedUsedUp = 50_000
 
 	// replicaDelay is how long other replicas are given to learn of a new limit, and to store their clicks.
-	replicaDelay = time.Second
+	// An idle replica takes up to 700 ms to learn of it, and one that is behind another 600 ms to say so.
+	replicaDelay = 1500 * time.Millisecond
 	// newLimitTimeout is how long a visit waits for that, and for this process's own clicks.
 	newLimitTimeout = 5 * time.Second
 	// formTimeout is how long the form of a link without a limit waits for the database.

@@ -10,7 +10,7 @@ import (
 	"github.com/waypost/waypost/internal/store/feed"
 )
 
-// Together these are well under the second that a new click limit gives other processes to store their clicks.
+// These and the longest pause between two polls must fit in the time that a new click limit gives other processes.
 const (
 	lagCheckInterval = 200 * time.Millisecond
 	minSharedLag     = 400 * time.Millisecond

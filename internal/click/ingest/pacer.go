@@ -14,11 +14,14 @@ const (
 	// since a visitor can be held up for as long as a batch takes.
 	usualWait        = 50 * time.Millisecond
 	smallBatchClicks = 64
-	// While the processors are saturated, clicks wait for maxWait. A large batch costs less for each click,
-	// since it updates a link's count once however often the link was clicked.
+	// While the processors are saturated, clicks wait for maxWait, since a large batch costs far less for each click.
 	maxWait = 500 * time.Millisecond
-	// saturatedRunQueue is how many goroutines wait for each processor when the processors count as saturated.
+	// The processors count as saturated from when so many goroutines wait for each of them, until fewer do. With one
+	// threshold, each dip in the queue would cause a run of small batches.
 	saturatedRunQueue = 6
+	relievedRunQueue  = 2
+	// A burst has ended after this many polls without a click. One such poll may only mean that the process had to wait.
+	burstEndPolls = 2
 )
 
 // pacer decides how long clicks collect before they are stored, so that they share a transaction.
@@ -26,38 +29,60 @@ type pacer struct {
 	journal *journal.Journal
 	// writtenAtLastBatch is how many clicks the journal had taken when the last batch began.
 	writtenAtLastBatch int64
-	// runQueue is a moving average of how many goroutines wait for a processor.
+	// runQueue is a moving average of how many goroutines wait for each processor.
+	runQueue    float64
+	isSaturated bool
+	// writtenAtLastPoll is how many clicks the journal had taken then, and quietPolls how often that has not changed.
+	writtenAtLastPoll int64
+	quietPolls        int
+}
+
+// poll is what the pacer finds at one moment.
+type poll struct {
+	waited  time.Duration
+	written int64
+	// runQueue is how many goroutines wait for each processor.
 	runQueue float64
 }
 
 // waitForBatch returns when it is time to store the clicks that have collected.
 func (p *pacer) waitForBatch() {
 	start := time.Now()
-	writtenAtLastPoll := p.writtenAtLastBatch
 	for {
 		time.Sleep(pollInterval)
-		waited := time.Since(start)
-		written := p.journal.Written()
-		p.sampleRunQueue()
-
-		isEnough := waited >= usualWait || written-p.writtenAtLastBatch >= smallBatchClicks
-		// The average lags, and must not hold back the last clicks of a burst that has ended.
-		isBusy := p.isSaturated() && written > writtenAtLastPoll
-		if waited >= maxWait || isEnough && !isBusy {
-			p.writtenAtLastBatch = written
+		if p.isBatchDue(poll{waited: time.Since(start), written: p.journal.Written(), runQueue: readRunQueue()}) {
 			return
 		}
-		writtenAtLastPoll = written
 	}
 }
 
-func (p *pacer) sampleRunQueue() {
-	samples := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	metrics.Read(samples)
-	runnable := float64(samples[0].Value.Uint64())
-	p.runQueue += (runnable - p.runQueue) / 8
+// isBatchDue takes note of a poll. If it returns true, a batch counts as begun.
+func (p *pacer) isBatchDue(now poll) bool {
+	p.runQueue += (now.runQueue - p.runQueue) / 8
+	if p.runQueue > saturatedRunQueue {
+		p.isSaturated = true
+	} else if p.runQueue < relievedRunQueue {
+		p.isSaturated = false
+	}
+
+	p.quietPolls++
+	if now.written > p.writtenAtLastPoll {
+		p.quietPolls = 0
+	}
+	p.writtenAtLastPoll = now.written
+
+	isEnough := now.waited >= usualWait || now.written-p.writtenAtLastBatch >= smallBatchClicks
+	// The average lags, and must not hold back the last clicks of a burst that has ended.
+	isBusy := p.isSaturated && p.quietPolls < burstEndPolls
+	isDue := now.waited >= maxWait || isEnough && !isBusy
+	if isDue {
+		p.writtenAtLastBatch = now.written
+	}
+	return isDue
 }
 
-func (p *pacer) isSaturated() bool {
-	return p.runQueue > float64(saturatedRunQueue*runtime.GOMAXPROCS(0))
+func readRunQueue() float64 {
+	samples := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(samples)
+	return float64(samples[0].Value.Uint64()) / float64(runtime.GOMAXPROCS(0))
 }

@@ -3,6 +3,7 @@ package redirect
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"github.com/waypost/waypost/internal/link/destination"
 	"github.com/waypost/waypost/internal/link/routing"
@@ -44,6 +45,15 @@ const (
 	customFlag = 1 << iota
 	deletedFlag
 	unreadableFlag
+	// These two stand for the start of the location, which is then left out.
+	httpsFlag
+	wwwFlag
+)
+
+// The usual starts of a location take a tenth of the cache if they are written out.
+const (
+	httpsPrefix = "https://"
+	wwwPrefix   = httpsPrefix + "www."
 )
 
 // newEntry packs the links under one key.
@@ -94,19 +104,27 @@ func appendTarget(packed []byte, link target) []byte {
 	if link.isUnreadable {
 		flags |= unreadableFlag
 	}
+	location := link.location
+	if rest, found := strings.CutPrefix(location, wwwPrefix); found {
+		flags |= wwwFlag
+		location = rest
+	} else if rest, found := strings.CutPrefix(location, httpsPrefix); found {
+		flags |= httpsFlag
+		location = rest
+	}
 
 	packed = append(packed, flags)
 	packed = binary.AppendUvarint(packed, uint64(link.linkID))
 	packed = binary.AppendUvarint(packed, uint64(link.workspaceID))
 	packed = binary.AppendUvarint(packed, uint64(len(link.code)))
-	packed = binary.AppendUvarint(packed, uint64(len(link.location)))
+	packed = binary.AppendUvarint(packed, uint64(len(location)))
 	packed = binary.AppendUvarint(packed, uint64(len(link.plan)))
 	packed = append(packed, link.code...)
-	packed = append(packed, link.location...)
+	packed = append(packed, location...)
 	return append(packed, link.plan...)
 }
 
-// match returns the target that a path means. The target's strings share the entry's memory.
+// match returns the target that a path means.
 func (e entry) match(path string) (target, bool) {
 	// The buffer stays on the stack, and an entry rarely has more targets.
 	var buffer [2]target
@@ -138,11 +156,19 @@ func (e entry) cutTarget() (target, entry) {
 	locationStart := codeStart + codeSize
 	planStart := locationStart + locationSize
 	end := planStart + planSize
+
+	location := string(e[locationStart:planStart])
+	switch {
+	case flags&wwwFlag != 0:
+		location = wwwPrefix + location
+	case flags&httpsFlag != 0:
+		location = httpsPrefix + location
+	}
 	return target{
 		linkID:       int64(linkID),
 		workspaceID:  models.WorkspaceID(workspaceID),
 		code:         string(e[codeStart:locationStart]),
-		location:     string(e[locationStart:planStart]),
+		location:     location,
 		plan:         string(e[planStart:end]),
 		isCustom:     flags&customFlag != 0,
 		isDeleted:    flags&deletedFlag != 0,

@@ -14,6 +14,8 @@ import (
 func FuzzATargetComesOutOfTheCacheAsItWentIn(f *testing.F) {
 	f.Add("Sale", "https://example.com/", int64(1<<60), true)
 	f.Add("할인", "https://example.com/"+strings.Repeat("é", 16000), int64(7), false)
+	f.Add("www", "https://www.https://example.com/", int64(-1), false)
+	f.Add("plain", "http://www.example.com/", int64(0), false)
 	cache := newRing(32 << 20)
 	f.Fuzz(func(t *testing.T, given, url string, id int64, isDeleted bool) {
 		code, err := shortcode.CheckCustom(given, shortcode.IsReserved)

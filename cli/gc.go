@@ -10,7 +10,7 @@ import (
 
 const (
 	// Between two collections, the heap may grow by at least this much while the server is busy, and while it rests.
-	busyHeapGrowth    = 40 << 20
+	busyHeapGrowth    = 32 << 20
 	restingHeapGrowth = 4 << 20
 
 	// The growth is given to Go as a percentage of what is live, within these bounds.

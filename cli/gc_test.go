@@ -12,7 +12,7 @@ func TestTheHeapMayGrowByWhatACollectionCostsAndNotByItsCaches(t *testing.T) {
 	}{
 		{"a small heap at rest", heapUse{live: 8 * mib, scanned: 4 * mib}, 50},
 		{"a small heap under load", heapUse{live: 8 * mib, scanned: 4 * mib, allocated: busyBytes}, maxGCPercent},
-		{"large caches under load", heapUse{live: 400 * mib, scanned: 20 * mib, allocated: busyBytes}, 10},
+		{"large caches under load", heapUse{live: 400 * mib, scanned: 20 * mib, allocated: busyBytes}, 8},
 		{"many pointers under load", heapUse{live: 400 * mib, scanned: 400 * mib, allocated: busyBytes}, 50},
 	}
 	for _, c := range cases {

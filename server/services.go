@@ -7,6 +7,7 @@ import (
 	"github.com/waypost/waypost/internal/api/apihttp"
 	"github.com/waypost/waypost/internal/click"
 	"github.com/waypost/waypost/internal/click/agent"
+	"github.com/waypost/waypost/internal/job"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/link/domain"
 	"github.com/waypost/waypost/internal/link/tag"
@@ -49,6 +50,7 @@ func (c *core) buildServices() {
 		ReadAgent:  func(header string) transfer.Agent { return transfer.Agent(agent.Parse(header)) },
 		ScratchDir: s.DataDir,
 	})
+	c.jobs = job.NewRunner(db, tag.NewRetagTask, link.NewErasureTask, account.NewPurgeTask)
 	c.services = apihttp.Services{
 		Access:   callers,
 		Accounts: accounts,

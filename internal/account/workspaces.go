@@ -2,12 +2,10 @@ package account
 
 import (
 	"context"
-	"time"
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/store"
-	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/models"
 )
 
@@ -140,17 +138,8 @@ type DeleteWorkspaceInput struct {
 	IdempotencyKey *string
 }
 
-const (
-	// purgeTimeout is how long DeleteWorkspace goes on purging before it leaves the rest to the background.
-	purgeTimeout = 5 * time.Second
-	// purgeInterval is how often a process looks for a deleted workspace whose purge is unfinished.
-	purgeInterval = 5 * time.Second
-	// purgeBatch is how many links one step moves to the trash. It keeps each hold on the link log's lock short.
-	purgeBatch = 500
-)
-
 // DeleteWorkspace ends a workspace's keys, memberships, invitations and webhooks at once.
-// It then purges the links for a few seconds, and leaves the rest to PurgeWorkspaces.
+// It then purges the links for a few seconds, and leaves the rest to the background.
 func (s *Service) DeleteWorkspace(ctx context.Context, caller access.Caller, input DeleteWorkspaceInput) error {
 	if err := caller.NeedsInstanceOwner("delete a workspace"); err != nil {
 		return err
@@ -178,71 +167,9 @@ func (s *Service) DeleteWorkspace(ctx context.Context, caller access.Caller, inp
 		return err
 	}
 
-	began := time.Now()
-	hasMore := true
-	for hasMore && time.Since(began) < purgeTimeout {
-		// The workspace is deleted even if a step fails. The background then takes over.
-		hasMore, _ = s.purgeStep(ctx, workspaceID)
-	}
+	// The workspace is deleted even if a step fails. The background then takes over.
+	_ = s.purgeFor(ctx, workspaceID, purgeTimeout)
 	return nil
-}
-
-// PurgeWorkspaces erases the links of deleted workspaces until ctx ends.
-// Their clicks are erased later, by the background job that does so for every erased link.
-func (s *Service) PurgeWorkspaces(ctx context.Context) {
-	step := func(ctx context.Context) (bool, error) {
-		workspaceID, err := s.db.Background.NextWorkspaceToPurge(ctx)
-		if err != nil || workspaceID == 0 {
-			return false, err
-		}
-		// Another workspace may be waiting, also if this one is finished.
-		_, err = s.purgeStep(ctx, workspaceID)
-		return true, err
-	}
-
-	job := feed.Job{Name: "purge deleted workspaces", Timeout: api.CallTimeout, Step: step}
-	s.db.Monitor.Repeat(ctx, purgeInterval, nil, job)
-}
-
-// purgeStep does one transaction of a purge. It returns true if that succeeded and more is left.
-// All links go to the trash before any is erased, so that they stop redirecting as soon as possible.
-func (s *Service) purgeStep(ctx context.Context, workspaceID models.WorkspaceID) (bool, error) {
-	var trashedCodes []store.CodeKey
-	isFinished := false
-
-	err := s.db.WriteLinks(ctx, workspaceID, store.Needs{}, func(ctx context.Context, writer *store.LinkWriter) error {
-		links, err := writer.OldestLinks(ctx, purgeBatch)
-		if err != nil {
-			return err
-		}
-		for _, link := range links {
-			trashedCodes = append(trashedCodes, link.CodeKeys()...)
-			writer.Change(link, new(*link), store.Deleted)
-		}
-		if len(links) > 0 {
-			return nil
-		}
-
-		erased, err := writer.EraseTrashed(ctx, nil, writer.Now(), models.MaxBatchSize)
-		if err != nil || erased > 0 {
-			return err
-		}
-
-		// The first domain is the default one, which all workspaces share.
-		for _, domain := range writer.Domains.Of(workspaceID)[1:] {
-			writer.SaveDomain(&store.Domain{ID: domain.ID, WorkspaceID: workspaceID, IsRemoved: true})
-		}
-		writer.FinishPurge()
-		isFinished = true
-		return nil
-	})
-
-	// A write that reports a failure may have committed.
-	s.config.Evict(trashedCodes)
-	if err != nil {
-		return false, err
-	}
-	return !isFinished, nil
 }
 
 // requireWorkspace reads a workspace. If there is none, it fails with NotFound about the given input field.

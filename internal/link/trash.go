@@ -7,6 +7,7 @@ import (
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/job"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -71,100 +72,135 @@ type EmptyTrashOutcome struct {
 	UserError *models.Error
 }
 
-// EmptyTrash erases the links that were in the trash when it was first called, a batch in each transaction.
+// EmptyTrash erases the links that were in the trash when it was first called. It waits for the end of its job, which
+// goes on in the background if the call is cut off.
 func (s *Service) EmptyTrash(
 	ctx context.Context, caller access.Caller, input EmptyTrashInput,
 ) (*EmptyTrashOutcome, error) {
 	if err := caller.Needs(models.ScopeAdmin); err != nil {
 		return nil, err
 	}
-	job, invalid := newErasure(input)
+	task, key, invalid := checkErasure(input)
 	if invalid != nil {
 		return &EmptyTrashOutcome{UserError: invalid}, nil //nolint:nilerr // Invalid input is an outcome.
 	}
 
-	needs := store.Needs{IdempotencyKeys: []string{job.key.Key}}
-	for !job.isDone {
-		if err := s.db.WriteLinks(ctx, caller.WorkspaceID(), needs, job.writeBatch); err != nil {
+	outcome := &EmptyTrashOutcome{}
+	progress := &store.Job{}
+	needs := store.Needs{IdempotencyKeys: []string{key.Key}}
+	err := s.db.WriteLinks(ctx, caller.WorkspaceID(), needs, func(ctx context.Context, tx *store.LinkWriter) error {
+		outcome.Replayed, outcome.UserError = task.settleStart(tx, key)
+		if outcome.UserError != nil {
+			return nil
+		}
+		return task.begin(ctx, tx, progress)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if outcome.UserError != nil {
+		return outcome, nil
+	}
+
+	for !progress.IsDone {
+		progress, err = job.Continue(ctx, s.db, task, progress)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if job.outcome.UserError == nil {
-		job.outcome.ClicksErased = s.eraseClicks(ctx, caller.WorkspaceID()) == nil
-	}
-	return &job.outcome, nil
+	outcome.ErasedLinks = progress.Changed
+	outcome.ClicksErased = s.eraseClicks(ctx, caller.WorkspaceID()) == nil
+	return outcome, nil
 }
 
-// erasure is one call of EmptyTrash.
+// erasure is the task that empties the trash.
 type erasure struct {
-	// ids is nil for the whole trash.
-	ids []int64
-	key store.IdempotencyKey
-	// began is the time of the first call with the key. Links that went to the trash later are kept.
-	began   time.Time
-	isDone  bool
-	outcome EmptyTrashOutcome
+	// IDs is nil for the whole trash.
+	IDs []int64 `json:"ids"`
+	// Began is the time of the first call with the idempotency key. Links that went to the trash later are kept.
+	Began time.Time `json:"began"`
 }
 
-func newErasure(input EmptyTrashInput) (*erasure, *models.Error) {
+// NewErasureTask makes an empty task of the kind that empties the trash, for a job.Runner.
+func NewErasureTask() job.Task { return &erasure{} }
+
+func checkErasure(input EmptyTrashInput) (*erasure, store.IdempotencyKey, *models.Error) {
 	if len(input.IDs) > models.MaxBatchSize {
-		return nil, tooManyIDs(input.IDs)
+		return nil, store.IdempotencyKey{}, tooManyIDs(input.IDs)
 	}
-	job := &erasure{}
+	task := &erasure{}
 	fingerprint := api.NewFingerprint(store.Erased)
 	if input.IDs != nil {
-		job.ids = api.ParseIDs(input.IDs)
+		task.IDs = api.ParseIDs(input.IDs)
 		distinct := slices.Compact(slices.Sorted(slices.Values(input.IDs)))
 		fingerprint = fingerprint.With("ids", distinct...)
 	}
 
-	var err *models.Error
-	job.key, err = api.CheckKey(input.IdempotencyKey, fingerprint)
-	return job, err
+	key, err := api.CheckKey(input.IdempotencyKey, fingerprint)
+	return task, key, err
 }
 
-// writeBatch is one transaction of the job.
-func (e *erasure) writeBatch(ctx context.Context, tx *store.LinkWriter) error {
-	if e.began.IsZero() {
-		e.begin(tx)
-		if e.isDone {
-			return nil
+// settleStart sets the time of the first call, and reports whether that was an earlier one.
+// The idempotency key keeps the time in the place of a link's id.
+func (e *erasure) settleStart(tx *store.LinkWriter, key store.IdempotencyKey) (bool, *models.Error) {
+	if first, isBound := tx.BoundKey(key.Key); isBound {
+		if err := api.CheckReplay(first, key); err != nil {
+			return false, err
 		}
+		e.Began = time.UnixMicro(first.LinkID)
+		return true, nil
 	}
 
-	erased, err := tx.EraseTrashed(ctx, e.ids, e.began, models.MaxBatchSize)
+	e.Began = tx.Now()
+	if key.Key != "" {
+		key.LinkID = e.Began.UnixMicro()
+		tx.BindKey(key, store.Erased)
+	}
+	return false, nil
+}
+
+// begin makes the first step of a new job.
+func (e *erasure) begin(ctx context.Context, tx *store.LinkWriter, progress *store.Job) error {
+	totals, err := tx.LinkTotals(ctx)
 	if err != nil {
 		return err
 	}
-	e.outcome.ErasedLinks += int64(erased)
-	e.isDone = erased < models.MaxBatchSize
-	if e.isDone && (e.outcome.ErasedLinks > 0 || e.outcome.Replayed) {
-		tx.EraseUnusedTags()
+	progress.Total = totals.TrashCount
+	if e.IDs != nil {
+		progress.Total = min(progress.Total, int64(len(e.IDs)))
 	}
-	return nil
+	if progress.Total == 0 {
+		progress.IsDone = true
+		return nil
+	}
+	return job.Step(ctx, tx, e, progress)
 }
 
-// begin settles the time of the first call. The idempotency key keeps it in the place of a link's id.
-func (e *erasure) begin(tx *store.LinkWriter) {
-	first, isBound := tx.BoundKey(e.key.Key)
-	if !isBound {
-		e.began = tx.Now()
-		if e.key.Key != "" {
-			e.key.LinkID = e.began.UnixMicro()
-			tx.BindKey(e.key, store.Erased)
-		}
-		return
+// Kind makes an erasure a job.Task.
+func (e *erasure) Kind() store.JobKind { return "empty trash" }
+
+// Needs makes an erasure a job.Task.
+func (e *erasure) Needs() store.Needs { return store.Needs{} }
+
+// Step erases the next links. One round is enough, because a link that comes to the trash behind it is to be kept.
+func (e *erasure) Step(ctx context.Context, tx *store.LinkWriter, progress *store.Job) error {
+	// If the clock has gone back, nothing tells which links were in the trash at the first call.
+	if e.Began.After(tx.Now()) {
+		progress.IsDone = true
+		return nil
 	}
 
-	if err := api.CheckReplay(first, e.key); err != nil {
-		e.outcome.UserError = err
-		e.isDone = true
-		return
+	walk := store.LinkWalk{Trashed: true, IDs: e.IDs, DeletedBefore: e.Began, StepSize: models.MaxBatchSize}
+	batch, err := tx.NextLinks(ctx, walk, progress.After)
+	if err != nil {
+		return err
 	}
-	e.outcome.Replayed = true
-	e.began = time.UnixMicro(first.LinkID)
-	// If the clock has gone back, nothing tells which links were in the trash at the first call.
-	e.isDone = e.began.After(tx.Now())
+	_, isErased, err := tx.Erase(ctx, batch.IDs)
+	if err != nil || !isErased {
+		return err
+	}
+	progress.IsDone = !job.Advance(progress, batch, !batch.IsLast)
+	return nil
 }
 
 // eraseClicks does the background's work for a while, so that the caller's next look at the statistics finds the

@@ -77,10 +77,10 @@ func (q Queries) RenameWorkspace(ctx context.Context, id models.WorkspaceID, nam
 	return failed("rename a workspace", err)
 }
 
-// DeleteWorkspace marks a workspace as deleted, and removes every way into it and out of it.
+// DeleteWorkspace marks a workspace as deleted, and removes its jobs and every way into it and out of it.
 // Its links, domains and logs stay until it is purged.
 func (q Queries) DeleteWorkspace(ctx context.Context, id models.WorkspaceID) error {
-	for _, table := range []string{"api_keys", "memberships", "tickets", "webhooks"} {
+	for _, table := range []string{"api_keys", "memberships", "tickets", "webhooks", "jobs"} {
 		if _, err := q.db.NewDelete().Table(table).Where("workspace_id = ?", id).Exec(ctx); err != nil {
 			return failed("delete a workspace's "+table, err)
 		}
@@ -90,36 +90,45 @@ func (q Queries) DeleteWorkspace(ctx context.Context, id models.WorkspaceID) err
 	return failed("delete a workspace", err)
 }
 
-// NextWorkspaceToPurge returns the id of a deleted workspace that has something left, or 0.
+// needsPurgeSQL holds for a deleted workspace that has something left, and no job that will remove it.
 // A write that was under way at the deletion can add to a workspace that is purged already, which then comes up again.
-func (q Queries) NextWorkspaceToPurge(ctx context.Context) (models.WorkspaceID, error) {
-	const hasSomethingLeft = `link_count + trash_count > 0 OR name <> ''
-		OR EXISTS (SELECT FROM domains WHERE workspace_id = workspace.id AND NOT is_removed)`
+const needsPurgeSQL = `deleted_at IS NOT NULL
+	AND (link_count + trash_count > 0 OR name <> ''
+		OR EXISTS (SELECT FROM domains WHERE workspace_id = workspace.id AND NOT is_removed))
+	AND NOT EXISTS (SELECT FROM jobs WHERE workspace_id = workspace.id AND NOT is_done)`
 
+// NextWorkspaceToPurge returns the id of a deleted workspace that needs a job to purge it, or 0.
+func (q Queries) NextWorkspaceToPurge(ctx context.Context) (models.WorkspaceID, error) {
 	var id models.WorkspaceID
 	err := q.db.NewSelect().
 		Model((*Workspace)(nil)).
 		ColumnExpr("coalesce(min(id), 0)").
-		Where("deleted_at IS NOT NULL").
-		Where(hasSomethingLeft).
+		Where(needsPurgeSQL).
 		Scan(ctx, &id)
 	return id, failed("find a deleted workspace", err)
 }
 
-// OldestLinks reads the oldest of the workspace's links that are outside the trash.
-func (w *LinkWriter) OldestLinks(ctx context.Context, limit int) ([]*Link, error) {
-	query := selectLinks(w.conn).
-		Where("l.workspace_id = ?", w.workspaceID).
-		Where("l.deleted_at IS NULL").
-		Order("l.created_at").
-		Limit(int64(limit))
-	return all[Link](ctx, "read a workspace's links", query)
-}
-
-// FinishPurge removes what is left of a deleted workspace once its links are erased.
-func (w *LinkWriter) FinishPurge() {
+// FinishPurge removes some of what is left of a deleted workspace once its links are erased.
+// It reports whether that was all.
+func (w *LinkWriter) FinishPurge(ctx context.Context) (bool, error) {
+	const rowsPerStep = 10_000
 	for _, table := range []string{"tags", "idempotency_keys", "audit_events"} {
-		w.writes.Queue(`DELETE FROM `+table+` WHERE workspace_id = $1`, w.workspaceID)
+		var deleted int
+		err := w.conn.NewRaw(`
+			WITH deleted AS (
+				DELETE FROM ?0 WHERE ctid = ANY(ARRAY(SELECT ctid FROM ?0 WHERE workspace_id = ?1 LIMIT ?2))
+				RETURNING 1)
+			SELECT count(*) FROM deleted`,
+			bun.Ident(table), w.workspaceID, rowsPerStep).Scan(ctx, &deleted)
+		if err != nil || deleted == rowsPerStep {
+			return false, failed("delete a workspace's "+table, err)
+		}
+	}
+
+	// The first domain is the default one, which all workspaces share.
+	for _, domain := range w.Domains.Of(w.workspaceID)[1:] {
+		w.SaveDomain(&Domain{ID: domain.ID, WorkspaceID: w.workspaceID, IsRemoved: true})
 	}
 	w.writes.Queue(`UPDATE workspaces SET name = '' WHERE id = $1`, w.workspaceID)
+	return true, nil
 }

@@ -24,6 +24,7 @@ var linkTimes = []timeColumns{
 	{table: "tagged_links", columns: []string{"created_at"}},
 	{table: "link_versions", columns: []string{"updated_at", "deleted_at"}},
 	{table: "former_codes", columns: []string{"replaced_at"}},
+	{table: "erasures", columns: []string{"created_at", "updated_at", "deleted_at"}},
 	{table: "link_changes", columns: []string{"at"}},
 }
 

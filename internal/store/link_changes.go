@@ -63,6 +63,8 @@ type logEntry struct {
 	position int64
 	link     *Link
 	kind     ChangeKind
+	// keepsContent is true of a change to no more than the link's tags and whether it is in the trash.
+	keepsContent bool
 }
 
 func (w *LinkWriter) logChange(link *Link, kind ChangeKind) logEntry {

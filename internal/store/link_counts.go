@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // linkCounts gathers what a transaction changes in the numbers of links in its workspace and under each tag,
 // and in the rows of tagged_links. They are then written once, with the commit.
@@ -8,8 +11,9 @@ type linkCounts struct {
 	// links and trashed are the changes in the workspace's numbers of links outside and inside the trash.
 	links   int64
 	trashed int64
-	// linksByTag is the change in each tag's number of links, by the tag's id.
-	linksByTag map[int64]int64
+	// byTag has the changes for each tag, by its id.
+	byTag     map[int64]*tagCounts
+	hasErased bool
 	// tagged and untagged are the rows to add to tagged_links, and to delete from it.
 	tagged   []taggedLink
 	untagged []taggedLink
@@ -21,31 +25,64 @@ type taggedLink struct {
 	link  *Link
 }
 
+// tagCounts is the change in a tag's numbers of links outside and inside the trash, and of their earlier versions.
+type tagCounts struct {
+	links    int64
+	trashed  int64
+	versions int64
+}
+
 // add counts a new link, or a link as a change leaves it.
 func (c *linkCounts) add(link *Link) {
 	c.count(link, 1)
 	c.tagged = appendTaggedLinks(c.tagged, link)
 }
 
-// remove takes out a link as it was before a change.
+// remove takes out a link as it was before a change, and counts it as an earlier version.
 func (c *linkCounts) remove(link *Link) {
 	c.count(link, -1)
 	c.untagged = appendTaggedLinks(c.untagged, link)
+	for _, tagID := range link.TagIDs {
+		c.ofTag(tagID).versions++
+	}
+}
+
+// erase takes out a link that is erased.
+func (c *linkCounts) erase(link *Link) {
+	c.count(link, -1)
+	c.untagged = appendTaggedLinks(c.untagged, link)
+	c.hasErased = true
+}
+
+// eraseVersions takes out some erased versions that had a tag.
+func (c *linkCounts) eraseVersions(tagID, versions int64) {
+	c.ofTag(tagID).versions -= versions
+	c.hasErased = true
 }
 
 func (c *linkCounts) count(link *Link, change int64) {
 	if link.DeletedAt != nil {
 		c.trashed += change
+		for _, tagID := range link.TagIDs {
+			c.ofTag(tagID).trashed += change
+		}
 		return
 	}
 
 	c.links += change
 	for _, tagID := range link.TagIDs {
-		if c.linksByTag == nil {
-			c.linksByTag = map[int64]int64{}
-		}
-		c.linksByTag[tagID] += change
+		c.ofTag(tagID).links += change
 	}
+}
+
+func (c *linkCounts) ofTag(tagID int64) *tagCounts {
+	if c.byTag == nil {
+		c.byTag = map[int64]*tagCounts{}
+	}
+	if c.byTag[tagID] == nil {
+		c.byTag[tagID] = &tagCounts{}
+	}
+	return c.byTag[tagID]
 }
 
 func appendTaggedLinks(rows []taggedLink, link *Link) []taggedLink {
@@ -85,13 +122,29 @@ func (w *LinkWriter) queueLinkCounts() {
 			taggedLinkArrays(changes.tagged)...)
 	}
 
-	if len(changes.linksByTag) > 0 {
-		tagIDs, differences := sortedColumns(changes.linksByTag)
+	if len(changes.byTag) > 0 {
+		w.queueTagCounts()
+	}
+}
+
+// queueTagCounts also deletes the tags that an erasure has left on no link and in no earlier version.
+func (w *LinkWriter) queueTagCounts() {
+	tagIDs, differences := sortedColumns(w.counts.byTag)
+	w.writes.Queue(`
+		UPDATE tags SET
+			link_count = link_count + changed.links, trash_count = trash_count + changed.trashed,
+			version_count = version_count + changed.versions
+		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[]) AS changed (id, links, trashed, versions)
+		WHERE tags.id = changed.id AND tags.id = ANY($1)`,
+		tagIDs,
+		column(differences, func(by *tagCounts) int64 { return by.links }),
+		column(differences, func(by *tagCounts) int64 { return by.trashed }),
+		column(differences, func(by *tagCounts) int64 { return by.versions }))
+
+	if w.counts.hasErased {
 		w.writes.Queue(`
-			UPDATE tags SET link_count = link_count + changed.by
-			FROM unnest($1::bigint[], $2::bigint[]) AS changed (id, by)
-			WHERE tags.id = changed.id AND tags.id = ANY($1)`,
-			tagIDs, differences)
+			DELETE FROM tags WHERE id = ANY($1) AND link_count = 0 AND trash_count = 0 AND version_count = 0`,
+			tagIDs)
 	}
 }
 
@@ -101,4 +154,18 @@ func taggedLinkArrays(rows []taggedLink) parameters {
 		column(rows, func(row taggedLink) time.Time { return row.link.CreatedAt }),
 		column(rows, func(row taggedLink) int64 { return row.link.ID }),
 	}
+}
+
+// LinkTotals are a workspace's numbers of links outside and inside the trash.
+type LinkTotals struct {
+	LinkCount  int64
+	TrashCount int64
+}
+
+// LinkTotals reads the workspace's totals as they were before this transaction.
+func (w *LinkWriter) LinkTotals(ctx context.Context) (LinkTotals, error) {
+	var totals LinkTotals
+	err := w.conn.NewRaw(`SELECT link_count, trash_count FROM workspaces WHERE id = ?`, w.workspaceID).
+		Scan(ctx, &totals)
+	return totals, failed("count a workspace's links", err)
 }

@@ -2,70 +2,111 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/uptrace/bun/dialect/pgdialect"
 )
 
-// EraseTrashed erases up to limit links that went to the trash before a time, and returns their number. Unless ids is
-// nil, it looks only at those.
+// These bound the earlier versions that one transaction erases, since a link can have any number of them.
+const (
+	versionsPerErasure     = 5000
+	versionBytesPerErasure = 4 << 20
+)
+
+// tablesOfLinks have rows that go when their link is erased. Those of its clicks go later, in the background.
+var tablesOfLinks = []string{"click_limits", "link_health", "health_changes", "printed_codes", "unmatched_imports"}
+
+// Erase removes some of the workspace's links for good, in the trash or not, and returns what caches knew them by.
+// If their history is too long for one transaction, it removes only a part of that and reports false. The next
+// transaction must then be given the same links.
 //
-// An erased link keeps an empty row with its code, so that no other workspace gets its visitors. Its clicks are marked
-// for EraseClicks.
-func (w *LinkWriter) EraseTrashed(ctx context.Context, ids []int64, before time.Time, limit int) (int, error) {
-	query := fromLinks(w.conn).
-		Column("id", "domain_id", "folded_code").
-		Where("workspace_id = ?", w.workspaceID).
-		Where("deleted_at IS NOT NULL AND erased_at IS NULL").
-		// A time after this write's is from a clock that ran ahead.
-		Where("deleted_at < ? OR deleted_at > ?", before, w.now).
-		Limit(int64(limit))
-	if ids != nil {
-		query.Where("id = ANY(?)", pgdialect.Array(ids))
+// An erased link leaves its codes in former_codes, so that no other workspace gets its visitors, and a row in erasures,
+// which hides its clicks. A tag goes too, unless another link has it or once had it.
+func (w *LinkWriter) Erase(ctx context.Context, ids []int64) ([]CodeKey, bool, error) {
+	if len(ids) == 0 {
+		return nil, true, nil
 	}
-	links, err := all[Link](ctx, "read the trash", query)
-	if err != nil || len(links) == 0 {
-		return 0, err
+	isHistoryGone, err := w.eraseVersions(ctx, ids)
+	if err != nil || !isHistoryGone {
+		return nil, false, err
 	}
 
+	query := fromLinks(w.conn).
+		Column("id", "domain_id", "folded_code", "created_at", "deleted_at", "tag_ids").
+		ColumnExpr("(SELECT json_agg(code) FROM former_codes WHERE link_id = l.id) AS former_codes").
+		ColumnExpr(printedKeysColumn).
+		Where("id = ANY(?)", pgdialect.Array(ids)).
+		Order("id")
+	links, err := all[Link](ctx, "read the links to erase", query)
+	if err != nil {
+		return nil, false, err
+	}
+
+	var keys []CodeKey
 	for _, link := range links {
 		w.logChange(link, Erased)
+		// The link's printed codes go with it, so only the log can tell other processes of their keys.
+		for _, key := range link.PrintedKeys {
+			w.logChange(&Link{ID: link.ID, DomainID: key.DomainID, FoldedCode: key.FoldedCode}, Printed)
+		}
+		w.counts.erase(link)
+		keys = append(keys, link.CodeKeys()...)
 	}
-	w.counts.trashed -= int64(len(links))
-	w.queueErasure(column(links, func(link *Link) int64 { return link.ID }))
-	return len(links), nil
+	w.queueErasure(ids)
+	return keys, true, nil
 }
+
+// eraseVersionsSQL takes the links' ids, and the limits on rows and on bytes. Its first row, with the tag 0, counts the
+// versions that it saw and left. Each other row counts the deleted versions that had a tag.
+const eraseVersionsSQL = `
+	WITH seen AS (
+		SELECT v.* FROM unnest(?0::bigint[]) AS link (id), LATERAL (
+			SELECT ctid, pg_column_size(destination_url) + coalesce(pg_column_size(title), 0)
+				+ coalesce(pg_column_size(behaviour), 0) AS bytes
+			FROM link_versions WHERE link_id = link.id ORDER BY replaced_by LIMIT ?1 + 1) AS v
+		LIMIT ?1 + 1),
+	deleted AS (
+		DELETE FROM link_versions WHERE ctid = ANY(ARRAY(
+			SELECT ctid FROM (SELECT ctid, sum(bytes) OVER (ROWS UNBOUNDED PRECEDING) - bytes AS before FROM seen) AS s
+			WHERE before < ?2 LIMIT ?1))
+		RETURNING tag_ids)
+	SELECT 0 AS tag_id, (SELECT count(*) FROM seen) - (SELECT count(*) FROM deleted) AS versions
+	UNION ALL
+	SELECT tag_id, count(*) FROM deleted, unnest(tag_ids) AS tag_id GROUP BY tag_id
+	ORDER BY tag_id`
+
+// eraseVersions deletes the first of the links' earlier versions, and reports whether that was all of them.
+func (w *LinkWriter) eraseVersions(ctx context.Context, ids []int64) (bool, error) {
+	var tagIDs, versions []int64
+	err := w.conn.NewRaw(eraseVersionsSQL, pgdialect.Array(ids), versionsPerErasure, versionBytesPerErasure).
+		Scan(ctx, &tagIDs, &versions)
+	if err != nil {
+		return false, failed("erase links' history", err)
+	}
+
+	for i := 1; i < len(tagIDs); i++ {
+		w.counts.eraseVersions(tagIDs[i], versions[i])
+	}
+	return versions[0] == 0, nil
+}
+
+// eraseLinksSQL deletes the rows, since emptying them would write each of them and its index entries once more.
+const eraseLinksSQL = `
+	WITH erased AS (
+		DELETE FROM links WHERE id = ANY($2)
+		RETURNING id, workspace_id, domain_id, is_custom, code, folded_code,
+			version, created_at, updated_at, deleted_at),
+	codes AS (
+		INSERT INTO former_codes (link_id, workspace_id, domain_id, replaced_at, is_custom, code, folded_code)
+		SELECT id, workspace_id, domain_id, $1, is_custom, code, folded_code FROM erased)
+	INSERT INTO erasures (link_id, workspace_id, code, version, created_at, updated_at, deleted_at)
+	SELECT id, workspace_id, code, version, created_at, updated_at, coalesce(deleted_at, $1) FROM erased`
 
 func (w *LinkWriter) queueErasure(ids []int64) {
-	w.writes.Queue(`
-		UPDATE links
-		SET erased_at = $1, destination_url = '', title = NULL, tag_ids = '{}', search_text = '', behaviour = NULL
-		WHERE id = ANY($2)`,
-		w.now, ids)
-
-	tables := []string{
-		"link_versions", "click_limits", "link_health", "health_changes", "printed_codes", "unmatched_imports",
-	}
-	for _, table := range tables {
+	w.writes.Queue(eraseLinksSQL, w.now, ids)
+	for _, table := range tablesOfLinks {
 		w.writes.Queue(`DELETE FROM `+table+` WHERE link_id = ANY($1)`, ids)
 	}
-	w.writes.Queue(`INSERT INTO erasures (workspace_id, link_id) VALUES ($1, unnest($2::bigint[]))`, w.workspaceID, ids)
-}
-
-// EraseUnusedTags removes the workspace's tags that no link has, not even in the trash or in an earlier version.
-func (w *LinkWriter) EraseUnusedTags() {
-	// The last condition spares the search through all versions if no tag is unused.
-	w.writes.Queue(`
-		DELETE FROM tags
-		WHERE workspace_id = $1 AND link_count = 0
-			AND id = ANY(ARRAY(
-				SELECT id FROM tags WHERE workspace_id = $1 AND link_count = 0
-				EXCEPT SELECT unnest(tag_ids) FROM links
-					WHERE workspace_id = $1 AND deleted_at IS NOT NULL AND erased_at IS NULL
-				EXCEPT SELECT unnest(v.tag_ids) FROM link_versions v JOIN links l ON l.id = v.link_id
-					WHERE l.workspace_id = $1))
-			AND EXISTS (SELECT FROM tags WHERE workspace_id = $1 AND link_count = 0)`,
-		w.workspaceID)
+	w.queueUnreclaimed(len(ids))
 }
 
 // ReleaseCode drops what is left of an erased link, so that a new one can have its code.
@@ -74,5 +115,6 @@ func (w *LinkWriter) ReleaseCode(erased Target) {
 		w.dropFormerCode(erased.CodeKey(), erased.Code)
 		return
 	}
+	// The first release kept an empty row for an erased link.
 	w.writes.Queue(`DELETE FROM links WHERE id = $1 AND erased_at IS NOT NULL`, erased.LinkID)
 }

@@ -17,9 +17,10 @@ type Tag struct {
 	WorkspaceID models.WorkspaceID
 	Name        string
 	CaselessKey string
-	// LinkCount counts the links outside the trash.
-	LinkCount int64
-	// RenamedTo is set while a rename is under way.
+	// LinkCount counts the links outside the trash, and TrashCount those inside it.
+	LinkCount  int64
+	TrashCount int64
+	// RenamedTo is set by a rename that the first release began and may not have finished.
 	RenamedTo *int64
 }
 
@@ -71,7 +72,7 @@ func (s *Store) ListTags(ctx context.Context, query TagQuery) ([]Tag, bool, erro
 }
 
 const neededTagsSQL = `
-	SELECT id, workspace_id, name, caseless_key, link_count, renamed_to FROM tags
+	SELECT id, workspace_id, name, caseless_key, link_count, trash_count, renamed_to FROM tags
 	WHERE workspace_id = $1 AND caseless_key = ANY($2)`
 
 // NeededTag returns the stored tag for one of the needed keys, or the zero Tag.
@@ -110,29 +111,6 @@ func addTags(ctx context.Context, db bun.IDB, tags []Tag) ([]*Tag, error) {
 	return all[Tag](ctx, "add tags", query)
 }
 
-// LinksWithTags reads some of the links that have any of the tags, those in the trash last.
-// It also reports whether there may be more.
-func (w *LinkWriter) LinksWithTags(ctx context.Context, tags []Tag, limit int) ([]*Link, bool, error) {
-	// The table tagged_links has no links that are in the trash.
-	var ids []int64
-	err := w.conn.NewRaw(`
-		SELECT link_id FROM tagged_links WHERE tag_id = ANY(?0)
-		UNION ALL
-		SELECT id FROM links WHERE workspace_id = ?1 AND deleted_at IS NOT NULL AND erased_at IS NULL AND tag_ids && ?0
-		LIMIT ?2`,
-		tagIDs(tags), w.workspaceID, limit+1).Scan(ctx, &ids)
-	if err != nil {
-		return nil, false, failed("find a tag's links", err)
-	}
-
-	linksByID, err := w.LinksByID(ctx, ids[:min(len(ids), limit)])
-	if err != nil {
-		return nil, false, err
-	}
-	_, links := sortedColumns(linksByID)
-	return links, len(ids) > limit, nil
-}
-
 func tagIDs(tags []Tag) *pgdialect.ArrayValue {
 	return pgdialect.Array(column(tags, func(tag Tag) int64 { return tag.ID }))
 }
@@ -140,11 +118,6 @@ func tagIDs(tags []Tag) *pgdialect.ArrayValue {
 // RespellTag changes the letter case of a tag's name.
 func (w *LinkWriter) RespellTag(tagID int64, name string) {
 	w.writes.Queue(`UPDATE tags SET name = $2 WHERE id = $1`, tagID, name)
-}
-
-// NoteRename records that a tag's links are on their way to another tag.
-func (w *LinkWriter) NoteRename(fromID, toID int64) {
-	w.writes.Queue(`UPDATE tags SET renamed_to = $2 WHERE id = $1`, fromID, toID)
 }
 
 // RetireTags frees the names of tags that no link has. Their rows stay for history, under keys with a capital letter,

@@ -85,7 +85,9 @@ var migrationList = []Migration{
 		Name: "0008_click_blocks.sql",
 	},
 	{
-		Name: "0009_jobs.sql",
+		Name:      "0009_jobs.sql",
+		NewTables: []string{"jobs", "unreclaimed"},
+		Locks:     []string{"tags", "erasures"},
 	},
 	{
 		Name:              "0010_lists.sql",

@@ -11,18 +11,21 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// deliveriesPerErasureStep bounds the bodies that one step of an erasure holds in memory.
-const deliveriesPerErasureStep = 200
+// These bound the bodies that one step of an erasure holds in memory.
+const (
+	deliveriesPerErasureStep    = 1000
+	deliveryBytesPerErasureStep = 4 << 20
+)
 
 // ErasedAmong returns the set of those links that have been erased.
-func (s *Store) ErasedAmong(ctx context.Context, linkIDs []int64) (map[int64]bool, error) {
+func (q Queries) ErasedAmong(ctx context.Context, linkIDs []int64) (map[int64]bool, error) {
 	erased := map[int64]bool{}
 	if len(linkIDs) == 0 {
 		return erased, nil
 	}
 
 	var found []int64
-	err := s.db.NewSelect().
+	err := q.db.NewSelect().
 		Table("erasures").
 		Column("link_id").
 		Where("link_id = ANY(?)", pgdialect.Array(linkIDs)).
@@ -59,16 +62,31 @@ func (w *logWriter) eraseFromDeliveries(
 		return false, failed("keep the index of deliveries merged", err)
 	}
 
-	deliveries, err := Queries{db: w.conn}.deliveriesToErase(ctx, workspaceID, erased)
+	queries := Queries{db: w.conn}
+	deliveries, err := queries.deliveriesToErase(ctx, workspaceID, erased)
+	if err != nil || len(deliveries) == 0 {
+		return false, err
+	}
+
+	named := make([][]int64, len(deliveries))
+	for i, delivery := range deliveries {
+		named[i], err = linksNamedIn(delivery)
+		if err != nil {
+			return false, failed("read a delivery", err)
+		}
+	}
+	// A delivery loses all its erased links at once, and not only the given ones, so that it is rewritten only once.
+	isErased, err := queries.ErasedAmong(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(named...)))))
 	if err != nil {
 		return false, err
 	}
-	for _, delivery := range deliveries {
-		if err := w.queueErasure(delivery, erased); err != nil {
+
+	for i, delivery := range deliveries {
+		if err := w.queueErasure(delivery, named[i], isErased); err != nil {
 			return false, failed("erase links from a delivery", err)
 		}
 	}
-	return len(deliveries) > 0, nil
+	return true, nil
 }
 
 // deliveriesToErase reads the ids, types and bodies of some deliveries that may tell of erased links.
@@ -86,23 +104,35 @@ func (q Queries) deliveriesToErase(
 
 	listed.Where("link_ids && ?::bigint[]", pgdialect.Array(erased))
 	unlisted.Where("link_ids IS NULL").Where("webhook_id = ANY(ARRAY(?))", q.selectWebhookIDs(workspaceID))
-	return all[Delivery](ctx, "find the deliveries of erased links", listed.UnionAll(unlisted))
+	query := q.db.NewRaw(`
+		SELECT id, type, body FROM (
+			SELECT *, sum(octet_length(body)) OVER (ROWS UNBOUNDED PRECEDING) - octet_length(body) AS bytes_before
+			FROM (?) AS found) AS weighed
+		WHERE bytes_before < ?`,
+		listed.UnionAll(unlisted), deliveryBytesPerErasureStep)
+	return all[Delivery](ctx, "find the deliveries of erased links", query)
+}
+
+// linksNamedIn returns the ids of the links that a delivery's body tells of.
+func linksNamedIn(delivery *Delivery) ([]int64, error) {
+	texts, err := wire.LinkIDs(delivery.Type, delivery.Body)
+	if err != nil {
+		return nil, err
+	}
+	return column(texts, func(text string) int64 {
+		id, _ := strconv.ParseInt(text, 10, 64) // Waypost wrote the body, so each id is a number.
+		return id
+	}), nil
 }
 
 // queueErasure queues the writes that take erased links out of one delivery, and bring its list of links up to date.
 // A delivery that tells of nothing else is deleted.
-func (w *logWriter) queueErasure(delivery *Delivery, erased []int64) error {
-	named, err := wire.LinkIDs(delivery.Type, delivery.Body)
-	if err != nil {
-		return err
-	}
-
+func (w *logWriter) queueErasure(delivery *Delivery, named []int64, isErased map[int64]bool) error {
 	keptIDs := []int64{}
 	var erasedIDs []string
-	for _, text := range named {
-		id, _ := strconv.ParseInt(text, 10, 64) // Waypost wrote the body, so each id is a number.
-		if slices.Contains(erased, id) {
-			erasedIDs = append(erasedIDs, text)
+	for _, id := range named {
+		if isErased[id] {
+			erasedIDs = append(erasedIDs, strconv.FormatInt(id, 10))
 		} else {
 			keptIDs = append(keptIDs, id)
 		}

@@ -26,6 +26,9 @@ const (
 	// UnreadWork means that the database could not tell what is waiting. All other kinds are then set too.
 	UnreadWork WorkKind = 1 << iota
 	ErasureWork
+	PurgeWork
+	JobWork
+	ReclaimWork
 	CheckPassWork
 	CheckHostWork
 
@@ -39,6 +42,9 @@ var workQueries = []struct {
 	sql  string
 }{
 	{kind: ErasureWork, sql: `SELECT FROM erasures WHERE is_pending`},
+	{kind: PurgeWork, sql: `SELECT FROM workspaces AS workspace WHERE ` + needsPurgeSQL},
+	{kind: JobWork, sql: unfinishedJobsSQL},
+	{kind: ReclaimWork, sql: `SELECT FROM unreclaimed WHERE ` + reclaimIsDue},
 	{kind: CheckPassWork, sql: `SELECT FROM check_pass WHERE due_at <= now()`},
 	{kind: CheckHostWork, sql: `SELECT FROM check_hosts WHERE due_at <= now()`},
 }

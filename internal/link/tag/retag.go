@@ -7,15 +7,9 @@ import (
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/job"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
-)
-
-const (
-	// retagTimeLimit is how long a call goes on before it leaves the rest of the links to the next one.
-	retagTimeLimit = 20 * time.Second
-	// retagBatchSize is how many links one transaction changes. It keeps each hold on the link log's lock short.
-	retagBatchSize = 500
 )
 
 // RenameTagInput gives a tag another name.
@@ -43,7 +37,8 @@ type Outcome struct {
 	// Tag is nil after a deletion.
 	Tag          *models.Tag
 	ChangedLinks int64
-	// IsComplete is false if the call ran out of time. Repeating it goes on with the links that are left.
+	// IsComplete is false if the call ran out of time. The work goes on in the background, and repeating the call
+	// waits for it.
 	IsComplete bool
 	// Replayed is true if an earlier call with the idempotency key did all the work.
 	Replayed bool
@@ -63,9 +58,10 @@ func (s *Service) Rename(ctx context.Context, caller access.Caller, input Rename
 		return nil, err
 	}
 
-	job := &retagging{caller: caller, field: "name", from: []store.Tag{from}, into: []store.Tag{into}, isRename: true}
+	task := &retagging{From: []string{from.Name}, Into: into.Name, Actor: caller.Actor()}
+	call := &retagCall{task: task, field: "name", isRename: true}
 	fingerprint := api.NewFingerprint("rename tag").With("newName", into.Name)
-	return s.retag(ctx, job, input.IdempotencyKey, fingerprint)
+	return s.retag(ctx, caller, call, input.IdempotencyKey, fingerprint)
 }
 
 // Merge replaces some tags with one, which may be new.
@@ -87,9 +83,10 @@ func (s *Service) Merge(ctx context.Context, caller access.Caller, input MergeTa
 		return nil, intoErr
 	}
 
-	job := &retagging{caller: caller, field: "names", from: from, into: []store.Tag{into}}
-	fingerprint := AddToFingerprint(api.NewFingerprint("merge tags"), job.into)
-	return s.retag(ctx, job, input.IdempotencyKey, fingerprint)
+	names := api.Map(from, func(tag store.Tag) string { return tag.Name })
+	call := &retagCall{task: &retagging{From: names, Into: into.Name, Actor: caller.Actor()}, field: "names"}
+	fingerprint := AddToFingerprint(api.NewFingerprint("merge tags"), []store.Tag{into})
+	return s.retag(ctx, caller, call, input.IdempotencyKey, fingerprint)
 }
 
 // Delete takes a tag from every link.
@@ -102,143 +99,138 @@ func (s *Service) Delete(ctx context.Context, caller access.Caller, input Delete
 		return nil, err
 	}
 
-	job := &retagging{caller: caller, field: "name", from: []store.Tag{from}}
-	return s.retag(ctx, job, input.IdempotencyKey, api.NewFingerprint("delete tag"))
+	call := &retagCall{task: &retagging{From: []string{from.Name}, Actor: caller.Actor()}, field: "name"}
+	return s.retag(ctx, caller, call, input.IdempotencyKey, api.NewFingerprint("delete tag"))
 }
 
-// retagging replaces some tags with one or none. It changes each link as an edit would, so that history, webhooks and
-// subscribers all see it.
-type retagging struct {
-	caller access.Caller
-	// field is the input that named the tags in from.
-	field string
-	from  []store.Tag
-	// into has one tag, or none.
-	into     []store.Tag
+// retagCall is one call that renames, merges or deletes tags.
+type retagCall struct {
+	task *retagging
+	// field is the input that named the tags which are to go.
+	field    string
 	isRename bool
-	// key is bound only by the last batch, so that until then a retry goes on with the work.
-	key     store.IdempotencyKey
-	outcome Outcome
+	// fingerprint finds the job that an earlier call with the same input has left unfinished.
+	fingerprint []byte
+	// key is bound only once the work is complete, so that until then a retry goes on with it.
+	key      store.IdempotencyKey
+	hasBegun bool
+	outcome  Outcome
 }
 
-// retag runs a job, one transaction for each batch of links, until it is complete or out of time.
+// retag makes steps of a call's job until that is complete or the call is out of time.
 func (s *Service) retag(
-	ctx context.Context, job *retagging, idempotencyKey *string, fingerprint api.Fingerprint,
+	ctx context.Context, caller access.Caller, call *retagCall, idempotencyKey *string, fingerprint api.Fingerprint,
 ) (*Outcome, error) {
-	key, invalid := api.CheckKey(idempotencyKey, AddToFingerprint(fingerprint, job.from))
+	fingerprint = AddToFingerprint(fingerprint, call.task.from())
+	key, invalid := api.CheckKey(idempotencyKey, fingerprint)
 	if invalid != nil {
 		return nil, invalid
 	}
-	job.key = key
+	call.key = key
+	call.fingerprint = fingerprint.Digest()
 
-	workspaceID := job.caller.WorkspaceID()
-	needs := store.Needs{IdempotencyKeys: []string{key.Key}, TagKeys: Keys(slices.Concat(job.from, job.into))}
-	began := time.Now()
-	for !job.outcome.IsComplete && time.Since(began) < retagTimeLimit {
-		if err := s.db.WriteLinks(ctx, workspaceID, needs, job.writeBatch); err != nil {
+	needs := call.task.Needs()
+	needs.IdempotencyKeys = []string{key.Key}
+	deadline := time.Now().Add(s.retagTimeLimit)
+	for {
+		if err := s.db.WriteLinks(ctx, caller.WorkspaceID(), needs, call.write); err != nil {
 			return nil, err
+		}
+		if call.outcome.IsComplete || time.Now().After(deadline) {
+			break
 		}
 	}
 
 	stored, err := api.Query(ctx, s.db, func(ctx context.Context) (map[string]store.Tag, error) {
-		return s.db.Store.TagsByKey(ctx, workspaceID, Keys(job.into))
+		return s.db.Store.TagsByKey(ctx, caller.WorkspaceID(), Keys(call.task.into()))
 	})
 	if err != nil {
 		return nil, err
 	}
 	for _, tag := range stored {
-		job.outcome.Tag = present(tag)
+		call.outcome.Tag = present(tag)
 	}
-	return &job.outcome, nil
+	return &call.outcome, nil
 }
 
-// writeBatch is one transaction of the job.
-func (r *retagging) writeBatch(ctx context.Context, tx *store.LinkWriter) error {
-	if first, isBound := tx.BoundKey(r.key.Key); isBound {
-		if err := api.CheckReplay(first, r.key); err != nil {
+// write is one transaction of the call.
+func (c *retagCall) write(ctx context.Context, tx *store.LinkWriter) error {
+	if first, isBound := tx.BoundKey(c.key.Key); isBound {
+		if err := api.CheckReplay(first, c.key); err != nil {
 			return err
 		}
-		r.outcome.IsComplete = true
-		r.outcome.Replayed = r.outcome.ChangedLinks == 0
+		c.outcome.IsComplete = true
+		c.outcome.Replayed = c.outcome.ChangedLinks == 0
 		return nil
 	}
 
-	from := api.Map(r.from, func(tag store.Tag) store.Tag { return tx.NeededTag(tag.CaselessKey) })
-	links, hasMore, err := tx.LinksWithTags(ctx, from, retagBatchSize)
+	progress, err := c.findOrBegin(ctx, tx)
 	if err != nil {
 		return err
 	}
-	if len(links) == 0 && r.outcome.ChangedLinks == 0 {
-		return models.Errorf(models.NotFound, r.field, "%s matches no tag of any link in this workspace", r.field)
+	c.hasBegun = true
+	if !progress.IsDone {
+		progress.RunnerID = 0
+		if err := c.task.Step(ctx, tx, progress); err != nil {
+			return err
+		}
+	}
+
+	// What the background has changed since the last call counts for this one, so that the calls add up to the whole.
+	c.outcome.ChangedLinks += progress.Changed - progress.Reported
+	progress.Reported = progress.Changed
+	if progress.IsDone {
+		c.outcome.IsComplete = true
+		progress.Fingerprint = nil
+		if c.key.Key != "" {
+			tx.BindKey(c.key, store.Updated)
+		}
+	}
+	return job.Save(ctx, tx, c.task, progress)
+}
+
+// findOrBegin returns the job of an earlier call with the same input, unless a caller has been told of its end.
+// Otherwise it checks the call, and returns a new job.
+func (c *retagCall) findOrBegin(ctx context.Context, tx *store.LinkWriter) (*store.Job, error) {
+	from := c.task.storedFrom(tx)
+	earlier, err := tx.JobByFingerprint(ctx, c.fingerprint)
+	switch {
+	case err != nil:
+		return nil, err
+	case earlier != nil && (!earlier.IsDone || len(from) == 0):
+		return earlier, nil
+	case earlier != nil:
+		// The tags have been used again since that job ended, so this call has work of its own.
+		earlier.Fingerprint = nil
+		tx.SaveJob(earlier)
+	case len(from) == 0 && c.hasBegun:
+		// Another call with the same input has finished the job.
+		return &store.Job{IsDone: true}, nil
+	case len(from) == 0:
+		return nil, models.Errorf(models.NotFound, c.field, "%s matches no tag of any link in this workspace", c.field)
+	}
+
+	progress := &store.Job{Fingerprint: c.fingerprint, Total: countUses(from)}
+	if c.isRename {
+		progress.IsDone, err = c.beginRename(ctx, tx, from[0])
+	}
+	return progress, err
+}
+
+// beginRename stores the tag's new name, and refuses one that other links have. It reports true if that was all.
+func (c *retagCall) beginRename(ctx context.Context, tx *store.LinkWriter, from store.Tag) (bool, error) {
+	wanted := named(c.task.Into)
+	stored, err := tx.EnsureTags(ctx, []store.Tag{wanted})
+	if err != nil {
+		return false, err
 	}
 
 	// A change of letter case leaves it the same tag, so no link changes.
-	if r.isRename && Contains(r.into, r.from[0]) {
-		tx.RespellTag(from[0].ID, r.into[0].Name)
-		r.complete(tx)
-		return nil
+	into := stored[wanted.CaselessKey]
+	isSameTag := into.ID == from.ID
+	if !isSameTag && into.LinkCount > 0 && api.ValueOf(from.RenamedTo) != into.ID {
+		return false, api.Invalidf("newName", "is the name of another tag, %q; merge the two instead", into.Name)
 	}
-
-	if err := r.prepareNewTag(ctx, tx, from); err != nil {
-		return err
-	}
-	if err := r.changeLinks(ctx, tx, links); err != nil {
-		return err
-	}
-	if !hasMore {
-		tx.RetireTags(from)
-		r.complete(tx)
-	}
-	return nil
-}
-
-func (r *retagging) complete(tx *store.LinkWriter) {
-	r.outcome.IsComplete = true
-	if r.key.Key != "" {
-		tx.BindKey(r.key, store.Updated)
-	}
-}
-
-// prepareNewTag stores the tag that the links get. A rename is refused if that tag has links already, unless an
-// earlier batch of the same rename gave them to it.
-func (r *retagging) prepareNewTag(ctx context.Context, tx *store.LinkWriter, from []store.Tag) error {
-	stored, err := tx.EnsureTags(ctx, r.into)
-	if err != nil || !r.isRename {
-		return err
-	}
-
-	into := stored[r.into[0].CaselessKey]
-	if into.LinkCount > 0 && api.ValueOf(from[0].RenamedTo) != into.ID {
-		return api.Invalidf("newName", "is the name of another tag, %q; merge the two instead", into.Name)
-	}
-	tx.RespellTag(into.ID, r.into[0].Name)
-	tx.NoteRename(from[0].ID, into.ID)
-	return nil
-}
-
-func (r *retagging) changeLinks(ctx context.Context, tx *store.LinkWriter, links []*store.Link) error {
-	for _, before := range links {
-		after := *before
-		after.ChangedBy = new(r.caller.Actor())
-		if err := Set(ctx, tx, &after, r.replace(Of(before))); err != nil {
-			return err
-		}
-		tx.Change(before, &after, store.Updated)
-	}
-	r.outcome.ChangedLinks += int64(len(links))
-	return nil
-}
-
-// replace drops a link's old tags, and puts the new one in the place of the first, unless the link has it already.
-func (r *retagging) replace(tags []store.Tag) []store.Tag {
-	var replaced []store.Tag
-	for _, tag := range tags {
-		switch {
-		case !Contains(r.from, tag):
-			replaced = append(replaced, tag)
-		case len(r.into) > 0 && !Contains(tags, r.into[0]) && !Contains(replaced, r.into[0]):
-			replaced = append(replaced, r.into[0])
-		}
-	}
-	return replaced
+	tx.RespellTag(into.ID, wanted.Name)
+	return isSameTag, nil
 }

@@ -2,6 +2,7 @@ package tag
 
 import (
 	"context"
+	"time"
 
 	"github.com/waypost/waypost/internal/access"
 	"github.com/waypost/waypost/internal/api"
@@ -13,10 +14,12 @@ import (
 // Service runs the use cases of a workspace's tags. Each fails only with a *models.Error.
 type Service struct {
 	db *api.Database
+	// retagTimeLimit is how long a call waits for its job before it answers that the work is not complete.
+	retagTimeLimit time.Duration
 }
 
 // NewService makes a Service.
-func NewService(db *api.Database) *Service { return &Service{db: db} }
+func NewService(db *api.Database) *Service { return &Service{db: db, retagTimeLimit: 20 * time.Second} }
 
 // ListInput asks for a page of tags.
 type ListInput struct {

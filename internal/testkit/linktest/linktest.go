@@ -4,11 +4,17 @@
 package linktest
 
 import (
+	"cmp"
+	"crypto/rand"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/waypost/waypost/internal/access"
+	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/link/destination"
 	"github.com/waypost/waypost/internal/link/domain"
@@ -32,6 +38,9 @@ type Services struct {
 	Tags    *tag.Service
 	// Owner is an instance owner in the default workspace.
 	Owner access.Caller
+	DB    *api.Database
+	// Conn is for the test's own SQL.
+	Conn *pgx.Conn
 
 	t *testing.T
 }
@@ -45,7 +54,7 @@ func New(t *testing.T) *Services {
 		t.Fatal(err)
 	}
 
-	db, _ := servicetest.Database(t)
+	db, conn := servicetest.Database(t)
 	callers := access.NewService(db, access.Config{BootstrapKey: "the bootstrap key of these tests"})
 	domains := domain.NewService(db, callers, domain.Config{Base: base})
 	links := link.NewService(db, callers, domains, link.Config{
@@ -58,6 +67,8 @@ func New(t *testing.T) *Services {
 		Domains: domains,
 		Tags:    tag.NewService(db),
 		Owner:   servicetest.BootstrapCaller(t),
+		DB:      db,
+		Conn:    conn,
 		t:       t,
 	}
 }
@@ -79,6 +90,73 @@ func (s *Services) MustCreate(code, destinationURL string, tags ...string) *mode
 		s.t.Fatalf("create %s: %v", code, outcome.UserError)
 	}
 	return outcome.Link
+}
+
+// CreateMany makes links from one input, and returns their ids.
+func (s *Services) CreateMany(count int, input link.CreateLinkInput) []string {
+	s.t.Helper()
+	input.DestinationURL = cmp.Or(input.DestinationURL, Elsewhere)
+
+	var ids []string
+	for inputs := range slices.Chunk(slices.Repeat([]*link.CreateLinkInput{&input}, count), models.MaxBatchSize) {
+		outcomes, err := s.Links.CreateLinks(s.t.Context(), s.Owner, inputs, new(rand.Text()))
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		for _, outcome := range outcomes {
+			if outcome.UserError != nil {
+				s.t.Fatal(outcome.UserError)
+			}
+			ids = append(ids, outcome.Link.ID)
+		}
+	}
+	return ids
+}
+
+// Trash moves links to the trash.
+func (s *Services) Trash(ids ...string) {
+	s.t.Helper()
+	for batch := range slices.Chunk(ids, models.MaxBatchSize) {
+		if _, err := s.Links.DeleteLinks(s.t.Context(), s.Owner, link.LinkRefsInput{IDs: batch}); err != nil {
+			s.t.Fatal(err)
+		}
+	}
+}
+
+// Exec runs the test's own SQL.
+func (s *Services) Exec(script string) {
+	s.t.Helper()
+	if _, err := s.Conn.Exec(s.t.Context(), script); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// Count returns the number that a query gives.
+func (s *Services) Count(query string) int64 {
+	s.t.Helper()
+	var count int64
+	if err := s.Conn.QueryRow(s.t.Context(), query).Scan(&count); err != nil {
+		s.t.Fatal(err)
+	}
+	return count
+}
+
+// WantCount fails the test unless a query gives a number.
+func (s *Services) WantCount(query string, want int64) {
+	s.t.Helper()
+	if got := s.Count(query); got != want {
+		s.t.Errorf("%s gives %d, want %d", query, got, want)
+	}
+}
+
+// WantExactTagCounts fails the test unless each tag's stored counts equal a count of the links and their versions.
+func (s *Services) WantExactTagCounts() {
+	s.t.Helper()
+	s.WantCount(`
+		SELECT count(*) FROM tags WHERE (link_count, trash_count, version_count) <> (
+			(SELECT count(*) FROM links WHERE tags.id = ANY(tag_ids) AND deleted_at IS NULL),
+			(SELECT count(*) FROM links WHERE tags.id = ANY(tag_ids) AND deleted_at IS NOT NULL),
+			(SELECT count(*) FROM link_versions WHERE tags.id = ANY(tag_ids)))`, 0)
 }
 
 // Reread returns a link as it now is.

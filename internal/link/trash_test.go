@@ -1,0 +1,115 @@
+package link_test
+
+import (
+	"testing"
+
+	"github.com/waypost/waypost/internal/link"
+	"github.com/waypost/waypost/internal/link/tag"
+	"github.com/waypost/waypost/internal/testkit/linktest"
+)
+
+func emptyTrash(t *testing.T, s *linktest.Services, want int64) {
+	t.Helper()
+	outcome, err := s.Links.EmptyTrash(t.Context(), s.Owner, link.EmptyTrashInput{})
+	if err != nil || outcome.ErasedLinks != want {
+		t.Fatalf("emptying the trash gave %+v, %v; want %d erased links", outcome, err, want)
+	}
+}
+
+func TestALongHistoryIsErasedInSeveralTransactions(t *testing.T) {
+	histories := map[string]struct{ versions, text string }{
+		"many versions": {versions: "5500", text: "''"},
+		"long versions": {versions: "150", text: "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 1000) i)"},
+	}
+	for name, history := range histories {
+		t.Run(name, func(t *testing.T) {
+			s := linktest.New(t)
+			s.Trash(s.MustCreate("a", linktest.Elsewhere, "tag").ID)
+			s.Exec(`
+				INSERT INTO link_versions (link_id, replaced_by, updated_at, version, destination_url, tag_ids)
+				SELECT id, -n, updated_at, 1, ` + history.text + `, tag_ids
+				FROM links, generate_series(1, ` + history.versions + `) AS n;
+				UPDATE tags SET version_count = version_count + ` + history.versions + `;
+				CREATE TABLE deletions (transaction xid8);
+				CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+					INSERT INTO deletions VALUES (pg_current_xact_id());
+					RETURN NULL;
+				END $$;
+				CREATE TRIGGER note AFTER DELETE ON link_versions EXECUTE FUNCTION note()`)
+
+			emptyTrash(t, s, 1)
+
+			s.WantCount(`SELECT count(DISTINCT transaction) FROM deletions`, 2)
+			s.WantCount(`SELECT count(*) FROM link_versions`, 0)
+			s.WantCount(`SELECT count(*) FROM tags`, 0)
+		})
+	}
+}
+
+func TestAnErasedCampaignLeavesTheDatabaseNoLarger(t *testing.T) {
+	const (
+		campaign  = 2500
+		tableSize = `SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables`
+		keptLinks = `SELECT sum(hashtext(l::text)) FROM links AS l WHERE deleted_at IS NULL`
+	)
+	s := linktest.New(t)
+	ids := s.CreateMany(campaign, link.CreateLinkInput{
+		DestinationURL: linktest.Elsewhere + "spring/offer-for-one-recipient?utm_source=newsletter&utm_medium=mail",
+		Title:          new("The spring offer"),
+		Tags:           []string{"campaign"},
+	})
+	before := s.Count(tableSize)
+
+	if _, err := s.Tags.Rename(t.Context(), s.Owner, tag.RenameTagInput{Name: "campaign", NewName: "done"}); err != nil {
+		t.Fatal(err)
+	}
+	s.Trash(ids...)
+	// These links lie at the end of the files, and so must be moved.
+	s.CreateMany(50, link.CreateLinkInput{Tags: []string{"kept"}})
+	kept := s.Count(keptLinks)
+	emptyTrash(t, s, campaign)
+	// This is what an interrupted rebuild leaves.
+	s.Exec(`
+		CREATE INDEX links_by_age_ccnew ON links (id);
+		UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'links_by_age_ccnew'::regclass;
+		UPDATE erasures SET is_pending = false;
+		UPDATE unreclaimed SET due_since = due_since - interval '1 minute'`)
+	for hasMore := true; hasMore; {
+		var err error
+		hasMore, err = s.DB.Store.PurgeSearchIndex(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if grown := s.Count(tableSize); grown < 2*before {
+		t.Fatalf("the tables have grown only from %d to %d bytes", before, grown)
+	}
+
+	if err := s.DB.Store.Reclaim(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+
+	if after := s.Count(tableSize); after > before {
+		t.Errorf("the tables had %d bytes with the campaign, and have %d without it", before, after)
+	}
+	s.WantCount(keptLinks, kept)
+	s.WantCount(`SELECT count(*) FROM idempotency_keys WHERE expires_at IS NULL`, 50)
+	s.WantCount(`SELECT count(*) FROM pg_index WHERE NOT indisvalid`, 0)
+	s.WantCount(`SELECT count(*) FROM unreclaimed WHERE erased_links = 0 AND due_since IS NULL`, 1)
+	s.WantExactTagCounts()
+}
+
+func TestErasingASmallShareOfTheLinksRebuildsNothing(t *testing.T) {
+	s := linktest.New(t)
+	ids := s.CreateMany(2, link.CreateLinkInput{})
+	s.Exec(`
+		UPDATE unreclaimed SET erased_links = 1998;
+		INSERT INTO workspaces (name, link_count) VALUES ('Large', 8000)`)
+
+	for i, id := range ids {
+		s.Trash(id)
+		emptyTrash(t, s, 1)
+
+		s.WantCount(`SELECT count(due_since) FROM unreclaimed`, int64(i))
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/waypost/waypost/internal/click/ingest"
 	"github.com/waypost/waypost/internal/click/journal"
 	"github.com/waypost/waypost/internal/click/maintenance"
+	"github.com/waypost/waypost/internal/job"
 	"github.com/waypost/waypost/internal/link/checker"
 	"github.com/waypost/waypost/internal/redirect"
 	"github.com/waypost/waypost/internal/store/feed"
@@ -53,6 +54,7 @@ type core struct {
 	stopWorkers context.CancelFunc
 	// webhooks is nil on a replica that only redirects.
 	webhooks *webhook.Sender
+	jobs     *job.Runner
 	metrics  *prometheus.Registry
 }
 
@@ -192,6 +194,8 @@ func (c *core) startOtherWorkers(ctx context.Context) {
 	c.workers.Go(func() { maintenance.Run(ctx, c.database.background, s.RetentionDays, c.monitor) })
 	c.workers.Go(func() { c.services.Access.WatchRights(ctx) })
 	c.workers.Go(func() { c.services.Accounts.PurgeWorkspaces(ctx) })
+	c.workers.Go(func() { c.jobs.Run(ctx) })
+	c.workers.Go(func() { c.jobs.Reclaim(ctx) })
 	c.workers.Go(func() { c.prune(ctx) })
 	c.workers.Go(func() { c.maintainSearchIndex(ctx) })
 

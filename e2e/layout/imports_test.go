@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/click"},
 	{"internal/link"},
 	{"internal/account"},
-	{"internal/access"},
+	{"internal/access", "internal/job"},
 	{"internal/api"},
 	{"internal/store"},
 	// Rules and formats need no database, so any layer may use them, whichever subject they are filed under.

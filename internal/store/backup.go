@@ -34,7 +34,7 @@ var visitorTables = []string{"visitor_salts", "visitor_batches", "visitor_overfl
 // Contents says what a backup holds.
 type Contents struct {
 	backup.Manifest
-	// Links includes those in the trash and those erased.
+	// Links includes those in the trash.
 	Links  int64
 	Clicks int64
 }
@@ -112,7 +112,7 @@ func backedUpTables(format int) []string {
 }
 
 // describeTables reads each table's stored columns, without the computed ones, and the last id that it gave out.
-func describeTables(ctx context.Context, conn bun.Conn, names []string) ([]backup.Table, error) {
+func describeTables(ctx context.Context, conn bun.IDB, names []string) ([]backup.Table, error) {
 	var tables []backup.Table
 	err := conn.NewRaw(`
 		SELECT name,

@@ -72,7 +72,7 @@ func (l *listedLinks) change(added int) {
 		return isErased
 	})
 	l.write(func(w *LinkWriter) error {
-		_, err := w.EraseTrashed(l.t.Context(), erased, w.Now(), len(erased))
+		_, _, err := w.Erase(l.t.Context(), erased)
 		return err
 	})
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/pgtest"
@@ -164,8 +163,12 @@ func TestTheTextOfErasedLinksLeavesTheIndex(t *testing.T) {
 	s.finish(s.db.ExtendSearchIndex)
 
 	s.change(10, 310, store.Deleted, func(*store.Link) {})
+	var secretIDs []int64
+	for _, link := range s.links[10:] {
+		secretIDs = append(secretIDs, link.ID)
+	}
 	s.write(func(tx *store.LinkWriter) error {
-		_, err := tx.EraseTrashed(t.Context(), nil, time.Now().Add(time.Hour), 300)
+		_, _, err := tx.Erase(t.Context(), secretIDs)
 		return err
 	})
 	s.links = s.links[:10]

@@ -105,9 +105,18 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 	}
 
 	w.noteTextChange(before, after)
-	w.changed = append(w.changed, w.logChange(after, kind))
+	entry := w.logChange(after, kind)
+	entry.keepsContent = hasSameContent(before, after)
+	w.changed = append(w.changed, entry)
 	w.counts.remove(before)
 	w.counts.add(after)
+}
+
+// hasSameContent reports whether two versions of a link have the same code, destination, title and behaviour.
+func hasSameContent(a, b *Link) bool {
+	hasSameTitle := a.Title == b.Title || a.Title != nil && b.Title != nil && *a.Title == *b.Title
+	return hasSameTitle && a.Code == b.Code && a.IsCustom == b.IsCustom && a.DestinationURL == b.DestinationURL &&
+		a.Behaviour.Encode() == b.Behaviour.Encode()
 }
 
 // keepFormerCode stores a link's old code, so that it still leads to the link. If the link takes one of its former
@@ -150,6 +159,15 @@ const changeLinksSQL = `
 			destination_url, title, tag_ids, search_text, behaviour)
 	WHERE links.id = new.id AND links.id = ANY($2)`
 
+// refileLinksSQL leaves the content alone, so that Postgres does not compress and store long values again.
+const refileLinksSQL = `
+	UPDATE links SET
+		updated_at = $1, deleted_at = new.deleted_at, version = new.version,
+		changed_by = new.changed_by, tag_ids = new.tag_ids::bigint[]
+	FROM unnest($2::bigint[], $3::timestamptz[], $4::integer[], $5::bigint[], $6::text[])
+		AS new (id, deleted_at, version, changed_by, tag_ids)
+	WHERE links.id = new.id AND links.id = ANY($2)`
+
 // queueChanged copies the present versions of the changed links into their history, and then replaces them.
 func (w *LinkWriter) queueChanged() {
 	if len(w.changed) == 0 {
@@ -166,5 +184,11 @@ func (w *LinkWriter) queueChanged() {
 		column(links, func(l *Link) *time.Time { return l.DeletedAt }),
 		column(links, func(l *Link) int { return l.Version }),
 	}
-	w.writes.Queue(changeLinksSQL, append(values, contentColumns(links)...)...)
+	if slices.ContainsFunc(w.changed, func(entry logEntry) bool { return !entry.keepsContent }) {
+		w.writes.Queue(changeLinksSQL, append(values, contentColumns(links)...)...)
+		return
+	}
+	actors := column(links, func(l *Link) *int64 { return (*int64)(l.ChangedBy) })
+	tags := column(links, func(l *Link) string { return arrayText(l.TagIDs) })
+	w.writes.Queue(refileLinksSQL, append(values, actors, tags)...)
 }

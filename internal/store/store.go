@@ -131,6 +131,7 @@ func (s *Store) Instance(ctx context.Context) (Instance, error) {
 func (s *Store) Prune(ctx context.Context) error {
 	_, err := s.db.ExecContext(ctx, `
 		DELETE FROM idempotency_keys WHERE expires_at < now();`+
+		pruneJobsSQL+
 		pruneClickFormsSQL+pruneJournalLagsSQL+pruneReceiptsSQL+pruneSessionsSQL+pruneTokensSQL+pruneDeliveriesSQL)
 	return failed("prune", err)
 }

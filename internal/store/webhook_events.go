@@ -150,7 +150,7 @@ func (s *Store) ChangedLinks(
 			(SELECT health FROM health_changes WHERE link_id = l.id AND position = l.position) AS logged_health
 		FROM (
 			SELECT c.position, c.at, c.kind, c.link_id AS id, c.workspace_id, c.domain_id,
-				coalesce(links.created_at, c.at) AS created_at,
+				coalesce(links.created_at, erased.created_at, c.at) AS created_at,
 				coalesce(v.updated_at, c.at) AS updated_at,
 				coalesce(v.code, c.folded_code) AS code,
 				v.deleted_at, v.version, v.destination_url, v.title, v.tag_ids, v.behaviour, v.changed_by
@@ -159,6 +159,7 @@ func (s *Store) ChangedLinks(
 				ORDER BY position LIMIT ?
 			) AS c
 			LEFT JOIN links ON links.id = c.link_id
+			LEFT JOIN erasures AS erased ON erased.link_id = c.link_id AND erased.code IS NOT NULL
 			LEFT JOIN LATERAL (
 				(
 					SELECT replaced_by, `+versionColumns+` FROM link_versions
@@ -166,6 +167,10 @@ func (s *Store) ChangedLinks(
 				)
 				UNION ALL
 				SELECT NULL, `+versionColumns+` FROM links WHERE id = c.link_id
+				UNION ALL
+				SELECT NULL, erased.updated_at, erased.deleted_at, erased.version, erased.code,
+					NULL, NULL, NULL, NULL, NULL
+				WHERE erased.link_id IS NOT NULL
 				ORDER BY replaced_by LIMIT 1
 			) AS v ON true
 		) AS l

@@ -3,8 +3,11 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/catalog"
@@ -99,6 +102,37 @@ func appendCount(counts []catalog.Count, count catalog.Count) []catalog.Count {
 
 // addClicks stops at the largest number, which the totals that links are imported with could pass.
 func addClicks(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
+
+// readClickCounts returns the counts of those of a workspace's links that have clicks. For many links with ids close
+// to one another, it is several times as fast as clickCountSQL. The connection must be in a transaction.
+func readClickCounts(
+	ctx context.Context, conn *pgx.Conn, workspaceID models.WorkspaceID, linkIDs []int64,
+) (map[int64]int64, error) {
+	const sql = `
+		SELECT first_link_id, counts FROM (` + coveringRangesSQL + `) AS ranges
+		UNION ALL
+		SELECT first_link_id, counts FROM click_count_batches
+		WHERE workspace_id = $1 AND last_link_id >= ($2::bigint[])[1]
+			AND first_link_id <= ($2::bigint[])[cardinality($2::bigint[])]
+		UNION ALL
+		SELECT ` + singleCountSQL + ` FROM click_counts WHERE link_id = ANY($2)`
+	linkIDs = slices.Sorted(slices.Values(linkIDs))
+
+	byLink := make(map[int64]int64, len(linkIDs))
+	var counts []catalog.Count
+	var damage error
+	err := eachRow(ctx, conn, sql, parameters{workspaceID, linkIDs}, func(row binaryRow) {
+		if damage == nil {
+			counts, damage = appendUnpacked(counts[:0], row.int64(0), string(row[1]))
+		}
+		for _, count := range counts {
+			if _, isWanted := slices.BinarySearch(linkIDs, count.LinkID); isWanted {
+				byLink[count.LinkID] += count.Clicks
+			}
+		}
+	})
+	return byLink, failed("read click counts", errors.Join(err, damage))
+}
 
 // SumClickCounts adds up the counts of a workspace's links, those in the trash too.
 func (s *Store) SumClickCounts(ctx context.Context, workspaceID models.WorkspaceID) (int64, error) {

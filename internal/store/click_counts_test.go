@@ -3,10 +3,14 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/uptrace/bun"
 
 	"github.com/waypost/waypost/internal/api/cursor"
 	"github.com/waypost/waypost/internal/click/clickdata"
@@ -146,9 +150,30 @@ func (c *countedLinks) checkCounts() {
 			c.t.Fatalf("link %d has %d clicks, want %d", link.ID, got[i].Clicks, link.Clicks)
 		}
 	}
+	c.checkBulkRead(want[len(want)/3:])
 	if sum, err := c.store.SumClickCounts(c.t.Context(), c.workspaceID); err != nil || sum != wantSum {
 		c.t.Fatalf("the sum is %d (%v), want %d", sum, err, wantSum)
 	}
+}
+
+func (c *countedLinks) checkBulkRead(links []*Link) {
+	c.t.Helper()
+	want := map[int64]int64{}
+	for _, link := range links {
+		if link.Clicks > 0 {
+			want[link.ID] = link.Clicks
+		}
+	}
+
+	c.check(c.store.inTransaction(c.t.Context(), func(conn bun.Conn) error {
+		return withPgx(conn, func(raw *pgx.Conn) error {
+			got, err := readClickCounts(c.t.Context(), raw, c.workspaceID, idsOf(links))
+			if !maps.Equal(got, want) {
+				c.t.Error("a read of many links' counts differs from the plain list")
+			}
+			return err
+		})
+	}))
 }
 
 func TestClickCountsStayExactWhileTheyAreAddedPackedAndErased(t *testing.T) {

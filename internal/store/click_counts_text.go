@@ -70,7 +70,12 @@ func appendUnpacked(counts []catalog.Count, firstLinkID int64, text string) ([]c
 
 // unpackAll returns the counts in some rows, one for each link and in the order of their ids.
 func unpackAll(rows []packedCounts) ([]catalog.Count, error) {
-	var counts []catalog.Count
+	entries := 0
+	for _, row := range rows {
+		entries += strings.Count(row.Counts, ",")
+	}
+
+	counts := make([]catalog.Count, 0, entries)
 	for _, row := range rows {
 		var err error
 		counts, err = appendUnpacked(counts, row.FirstLinkID, row.Counts)

@@ -15,10 +15,14 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// maxCatalogBytes bounds the catalogs of all workspaces together. It is enough for 9 million links.
-const maxCatalogBytes = 256 << 20
+const (
+	// maxCatalogBytes bounds the catalogs of all workspaces together.
+	maxCatalogBytes = 256 << 20
+	// maxCatalogLinks is as many links as fit into that, with room to grow.
+	maxCatalogLinks = 8_000_000
+)
 
-// errNoCatalog means that a workspace's catalog would take more than maxCatalogBytes.
+// errNoCatalog means that a workspace's catalog would be too large.
 var errNoCatalog = errors.New("the workspace has too many links for a catalog")
 
 // catalogCache has the catalogs of the workspaces that use them most.
@@ -177,7 +181,7 @@ func (c *cachedCatalog) followLinks(ctx context.Context, conn *pgx.Conn, state c
 func (c *cachedCatalog) load(ctx context.Context, conn *pgx.Conn, state catalogState) error {
 	c.catalog = nil
 	wasTooLarge := c.tooManyLinks > 0 && state.links >= c.tooManyLinks
-	if wasTooLarge || state.links*catalog.BytesPerLink > maxCatalogBytes {
+	if wasTooLarge || state.links > maxCatalogLinks {
 		return errNoCatalog
 	}
 
@@ -187,7 +191,7 @@ func (c *cachedCatalog) load(ctx context.Context, conn *pgx.Conn, state catalogS
 		UNION ALL
 		SELECT id, ` + catalogColumns + ` FROM links
 		WHERE workspace_id = $1 AND deleted_at IS NOT NULL AND erased_at IS NULL`
-	loaded := catalog.New(int(state.links))
+	loaded := catalog.New(int(state.links + state.links/16))
 	var link catalog.Link
 	err := eachRow(ctx, conn, sql, parameters{c.workspaceID}, func(row binaryRow) {
 		if loaded.Bytes() <= maxCatalogBytes {

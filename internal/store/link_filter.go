@@ -45,11 +45,22 @@ func (f LinkFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	whereTags(query, "l.tag_ids @> ?", f.TagsAll)
 	whereTags(query, "l.tag_ids && ?", f.TagsAny)
 	whereTags(query, "NOT l.tag_ids && ?", f.TagsNone)
-	if f.Search.Key != "" {
-		f.Search.apply(query)
-	}
 	if f.DomainID != 0 {
 		query.Where("l.domain_id = ?", f.DomainID)
+	}
+	f.applyDates(query, "l")
+	return f.applyTextsAndHealth(query)
+}
+
+// hasTextsOrHealth reports whether the filter has a condition that a catalog cannot test.
+func (f LinkFilter) hasTextsOrHealth() bool {
+	return f.Search.Key != "" || f.DestinationURL != "" || f.Broken != nil
+}
+
+// applyTextsAndHealth narrows a query on the links called l by only those conditions.
+func (f LinkFilter) applyTextsAndHealth(query *bun.SelectQuery) *bun.SelectQuery {
+	if f.Search.Key != "" {
+		f.Search.apply(query)
 	}
 	if f.DestinationURL != "" {
 		// The index has a hash, since a destination can be too long for one.
@@ -63,7 +74,6 @@ func (f LinkFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	default:
 		query.Where("NOT " + isBrokenSQL)
 	}
-	f.applyDates(query, "l")
 	return query
 }
 
@@ -90,9 +100,9 @@ func whereTags(query *bun.SelectQuery, condition string, tags []Tag) {
 // leadingTags returns the tags whose rows in tagged_links cover every match with the fewest links.
 // It returns none if that table is of no use.
 func (f LinkFilter) leadingTags() []Tag {
-	// The table has no links that are in the trash. A destination has an index of its own, and joining its few links
-	// to a tag's rows would read all of those.
-	if f.Deleted || f.DestinationURL != "" {
+	// The table has no links that are in the trash. A destination and a narrow search lead to their few links
+	// themselves, and joining those to a tag's rows would read all of the rows.
+	if f.Deleted || f.DestinationURL != "" || f.Search.IsNarrow() {
 		return nil
 	}
 	if len(f.TagsAll) == 0 {
@@ -123,34 +133,33 @@ func (s *Store) matching(filter LinkFilter) *bun.SelectQuery {
 	return query
 }
 
-// isNarrow reports whether an index leads to so few links that reading them all is quick.
-func (f LinkFilter) isNarrow() bool {
+// hasFewLinks reports whether an index leads to so few links that reading them all is quick.
+func (f LinkFilter) hasFewLinks() bool {
 	const fewLinks = 100
+	if f.Search.IsNarrow() {
+		return len(f.Search.candidates) <= fewLinks
+	}
 	leading := f.leadingTags()
 	return f.DomainID < 0 || len(leading) > 0 && sumLinkCounts(leading) <= fewLinks
-}
-
-// needsPostgres reports whether the filter has a condition that a catalog cannot test.
-func (f LinkFilter) needsPostgres() bool {
-	return f.Search.Key != "" || f.DestinationURL != "" || f.Broken != nil
 }
 
 // isIndexedByAge reports whether a page by age is best left to Postgres. That is so if an index has the matches in
 // order with few other links between them, or if one leads to the links with a text or to the broken ones.
 func (f LinkFilter) isIndexedByAge() bool {
-	if f.Search.Key != "" || f.DestinationURL != "" || f.Broken != nil && *f.Broken {
+	if f.Search.IsNarrow() || f.DestinationURL != "" || f.Broken != nil && *f.Broken {
 		return true
 	}
-	if len(f.TagsNone) > 0 || f.DomainID == DefaultDomain {
+	if len(f.TagsNone) > 0 || f.DomainID != 0 {
 		return false
 	}
 
 	// Each of these conditions has an index, and no two of them share one.
 	conditions := len(f.TagsAll)
-	for _, isGiven := range []bool{len(f.TagsAny) > 0, f.Deleted, f.DomainID != 0} {
-		if isGiven {
-			conditions++
-		}
+	if len(f.TagsAny) > 0 {
+		conditions++
+	}
+	if f.Deleted {
+		conditions++
 	}
 	return conditions <= 1
 }
@@ -158,7 +167,7 @@ func (f LinkFilter) isIndexedByAge() bool {
 // asksOnlyForTags reports whether the filter has no condition but Deleted, TagsAll and TagsAny.
 func (f LinkFilter) asksOnlyForTags() bool {
 	hasDates := f.CreatedAfter != nil || f.CreatedBefore != nil
-	return !hasDates && !f.needsPostgres() && len(f.TagsNone) == 0 && f.DomainID == 0
+	return !hasDates && !f.hasTextsOrHealth() && len(f.TagsNone) == 0 && f.DomainID == 0
 }
 
 // CountLinks counts the links that a filter picks. A whole workspace, its trash and a tag each have a stored count.
@@ -175,7 +184,7 @@ func (s *Store) CountLinks(ctx context.Context, filter LinkFilter) (int64, error
 			ColumnExpr("CASE WHEN ? THEN trash_count ELSE link_count END", filter.Deleted).
 			Where("id = ?", filter.WorkspaceID)
 		return readCount(ctx, query)
-	case filter.isNarrow() || hasText:
+	case filter.hasFewLinks() || hasText:
 		return s.countMatches(ctx, filter)
 	case filter.Broken == nil:
 		return s.countInCatalog(ctx, filter)

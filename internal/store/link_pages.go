@@ -49,7 +49,7 @@ type LinkPage struct {
 // PageLinks reads a page of a list. If no index has that list in order, the workspace's catalog picks the links.
 func (s *Store) PageLinks(ctx context.Context, scan LinkScan) (LinkPage, error) {
 	isIndexed := !scan.ByClicks && scan.Filter.isIndexedByAge()
-	if !isIndexed && !scan.Filter.isNarrow() {
+	if !isIndexed && !scan.Filter.hasFewLinks() {
 		page, err := s.pageFromCatalog(ctx, scan)
 		if !errors.Is(err, errNoCatalog) {
 			return page, err

@@ -53,39 +53,47 @@ type catalogList struct {
 
 // first returns the ids of a scan's links.
 func (l *catalogList) first(ctx context.Context, scan catalog.Scan) ([]int64, error) {
-	if !l.filter.needsPostgres() {
+	if !l.filter.hasTextsOrHealth() {
 		return l.selection.First(scan), nil
 	}
-	if l.hasAllIDs {
-		return l.selection.FirstAmong(scan, l.allIDs), nil
-	}
 
-	// A condition that many links meet fills the page from the first candidates.
+	if !l.hasAllIDs && !l.filter.Search.IsNarrow() {
+		ids, isComplete, err := l.tryFirstCandidates(ctx, scan)
+		if err != nil || isComplete {
+			return ids, err
+		}
+	}
+	if !l.hasAllIDs {
+		var err error
+		l.allIDs, err = l.readIDs(ctx, l.store.matching(l.filter))
+		if err != nil {
+			return nil, err
+		}
+		l.hasAllIDs = true
+	}
+	return l.selection.FirstAmong(scan, l.allIDs), nil
+}
+
+// tryFirstCandidates has Postgres check the first links that the catalog picks, and reports whether enough of them
+// match. That spares reading all matches of a condition that most links meet.
+func (l *catalogList) tryFirstCandidates(ctx context.Context, scan catalog.Scan) ([]int64, bool, error) {
 	const spareCandidates = 300
 	wider := scan
 	wider.Limit = 2*scan.Limit + spareCandidates
 	candidates := l.selection.First(wider)
 	if len(candidates) == 0 {
-		return nil, nil
-	}
-	query := l.filter.apply(fromLinks(l.store.db)).Where("l.id = ANY(?)", pgdialect.Array(candidates))
-	matches, err := l.readIDs(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	if len(matches) >= scan.Limit || len(candidates) < wider.Limit {
-		return l.selection.FirstAmong(scan, matches), nil
+		return nil, true, nil
 	}
 
-	// One that fewer links meet is for an index of Postgres.
-	l.allIDs, err = l.readIDs(ctx, l.store.matching(l.filter))
-	l.hasAllIDs = true
-	return l.selection.FirstAmong(scan, l.allIDs), err
+	query := fromLinks(l.store.db).Where("l.id = ANY(?)", pgdialect.Array(candidates))
+	matches, err := l.readIDs(ctx, l.filter.applyTextsAndHealth(query))
+	isComplete := len(matches) >= scan.Limit || len(candidates) < wider.Limit
+	return l.selection.FirstAmong(scan, matches), isComplete, err
 }
 
 // hasAny reports whether a scan has a link.
 func (l *catalogList) hasAny(ctx context.Context, scan catalog.Scan) (bool, error) {
-	if !l.filter.needsPostgres() {
+	if !l.filter.hasTextsOrHealth() {
 		return l.selection.Any(scan), nil
 	}
 	ids, err := l.first(ctx, scan)

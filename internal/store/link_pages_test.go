@@ -19,7 +19,11 @@ type listedLinks struct {
 func newListedLinks(t *testing.T) *listedLinks {
 	l := &listedLinks{countedLinks: newCountedLinks(t)}
 	for _, name := range []string{"common", "some", "rare"} {
-		added, err := addTags(t.Context(), l.store.db, []Tag{{WorkspaceID: l.workspaceID, Name: name, CaselessKey: name}})
+		added, err := addTags(
+			t.Context(),
+			l.store.db,
+			[]Tag{{WorkspaceID: l.workspaceID, Name: name, CaselessKey: name}},
+		)
 		l.check(err)
 		l.tags = append(l.tags, *added[0])
 	}
@@ -76,12 +80,17 @@ func (l *listedLinks) change(added int) {
 		return err
 	})
 
+	l.exec(`INSERT INTO link_health (link_id, workspace_id, checked_at, broken_since)
+		SELECT id, workspace_id, now(), now() FROM links WHERE id % 7 = 0 ON CONFLICT DO NOTHING`)
 	l.click(500)
 	l.click(50)
 	stored, err := l.store.TagsByKey(l.t.Context(), l.workspaceID, column(l.tags, func(t Tag) string { return t.Name }))
 	l.check(err)
 	l.tags = column(l.tags, func(tag Tag) Tag { return stored[tag.Name] })
 }
+
+// isBroken tells the links that change marks as broken.
+func isBroken(link *Link) bool { return link.ID%7 == 0 }
 
 func (l *listedLinks) someFilter() LinkFilter {
 	filter := LinkFilter{WorkspaceID: l.workspaceID, Deleted: l.random.IntN(5) == 0}
@@ -92,16 +101,20 @@ func (l *listedLinks) someFilter() LinkFilter {
 	}
 
 	switch l.random.IntN(10) {
-	case 0, 1:
+	case 0:
 		filter.Search.Key = "needle"
+	case 1, 6:
+		var err error
+		filter.Search, err = l.store.PlanSearch(l.t.Context(), []string{"needle", "plain"}[l.random.IntN(2)])
+		l.check(err)
 	case 2:
 		filter.Search.Key = "plain"
 	case 3:
 		filter.CreatedAfter = &l.links[0].CreatedAt
 	case 4:
 		filter.DomainID = DefaultDomain
-	case 5:
-		filter.Broken = new(false)
+	case 5, 7:
+		filter.Broken = new(l.random.IntN(2) == 0)
 	}
 	return filter
 }
@@ -114,6 +127,7 @@ func (l *listedLinks) plainList(scan LinkScan) []*Link {
 		return slices.ContainsFunc(f.TagsAll, lacks) || slices.ContainsFunc(f.TagsNone, has) ||
 			len(f.TagsAny) > 0 && !slices.ContainsFunc(f.TagsAny, has) ||
 			(link.DeletedAt != nil) != f.Deleted || !strings.Contains(*link.Title, f.Search.Key) ||
+			f.Broken != nil && *f.Broken != isBroken(link) ||
 			f.CreatedAfter != nil && !link.CreatedAt.After(*f.CreatedAfter)
 	})
 

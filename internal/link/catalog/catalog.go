@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// BytesPerLink is the memory that a link takes, apart from its group.
-	BytesPerLink = 28
+	// bytesPerLink is the memory that a link takes, apart from its group.
+	bytesPerLink = 28
 	// bytesPerGroup is roughly the memory of a group without its tags, and bytesPerTag what each tag adds.
 	bytesPerGroup = 128
 	bytesPerTag   = 16
@@ -79,7 +79,7 @@ func New(links int) *Catalog {
 
 // Bytes returns roughly the memory that the catalog takes.
 func (c *Catalog) Bytes() int {
-	return cap(c.ids)*BytesPerLink + c.groupBytes + cap(c.recent)*bytesPerCount
+	return cap(c.ids)*bytesPerLink + c.groupBytes + cap(c.recent)*bytesPerCount
 }
 
 // IsWasteful reports whether most of the catalog is erased links and empty groups, which a new one would not have.

@@ -29,7 +29,9 @@ func (l *plainLink) place(byClicks bool) Place {
 
 func (l *plainLink) matches(f Filter) bool {
 	shared := func(tagIDs []int64) int {
-		return len(slices.DeleteFunc(slices.Clone(tagIDs), func(id int64) bool { return !slices.Contains(l.TagIDs, id) }))
+		return len(
+			slices.DeleteFunc(slices.Clone(tagIDs), func(id int64) bool { return !slices.Contains(l.TagIDs, id) }),
+		)
 	}
 	return !l.isErased && l.IsTrashed == f.IsTrashed && (f.DomainID == 0 || f.DomainID == l.DomainID) &&
 		shared(f.TagsAll) == len(f.TagsAll) && shared(f.TagsNone) == 0 &&
@@ -118,7 +120,11 @@ func (w *world) change() {
 	for n, link := range w.links {
 		if n >= known || w.random.IntN(2) == 0 {
 			link.olderClicks = clicks(w.random, int64(n))
-			older = append(older, Count{LinkID: link.ID, Clicks: link.olderClicks}, Count{LinkID: link.ID + 1, Clicks: 9})
+			older = append(
+				older,
+				Count{LinkID: link.ID, Clicks: link.olderClicks},
+				Count{LinkID: link.ID + 1, Clicks: 9},
+			)
 		}
 		link.recentClicks = 0
 		for w.random.IntN(1000) == 0 {

@@ -20,7 +20,7 @@ const (
 	// threshold, each dip in the queue would cause a run of small batches.
 	saturatedRunQueue = 6
 	relievedRunQueue  = 2
-	// A burst has ended after this many polls without a click. One such poll may only mean that the process had to wait.
+	// A burst has ended after this many polls without a click. One such poll may only mean that the process waited.
 	burstEndPolls = 2
 )
 

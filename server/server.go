@@ -163,7 +163,8 @@ func listenTCP(address string) (*connections.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return connections.Limit(listener, connections.Limits{Open: maxConnections, Unused: maxUnusedConnections}), nil
+	limits := connections.Limits{Open: maxConnections, Unused: maxUnusedConnections, Silence: readHeaderTimeout}
+	return connections.Limit(listener, limits), nil
 }
 
 // shutDown lets the running requests finish, and cuts off those that take too long.

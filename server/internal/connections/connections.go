@@ -1,5 +1,5 @@
-// Package connections limits how many clients are connected, and how many of them only hold memory (unused.go).
-// It also times them out cheaply.
+// Package connections limits how many clients are connected, and times them out cheaply. It also keeps down the memory
+// of connections that have sent nothing yet (silent.go), and of those that are left open (unused.go).
 //
 // net/http moves a connection's deadlines six times for each request. Here that is a store to memory and not a timer:
 // one goroutine sweeps all connections, and applies the deadlines that have passed.
@@ -8,6 +8,7 @@ package connections
 import (
 	"cmp"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"slices"
@@ -22,6 +23,9 @@ const sweepInterval = 250 * time.Millisecond
 // Listener accepts a connection only while fewer than its limit are open. The others wait in the kernel's queue.
 type Listener struct {
 	*net.TCPListener
+	limits Limits
+	// arrivals has the results for Accept.
+	arrivals chan arrival
 	// slots is a semaphore with a place for each connection that may be open.
 	slots chan struct{}
 	// sweepCount serves as a cheap clock.
@@ -30,7 +34,6 @@ type Listener struct {
 	closeOnce  sync.Once
 	// unusedCount is how many connections have isUnused set.
 	unusedCount atomic.Int64
-	maxUnused   int64
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
@@ -42,23 +45,73 @@ type Listener struct {
 type Limits struct {
 	Open int
 	// Unused is the number of unused connections from which CloseIfCrowded keeps no new one open.
+	// While more than that are open at all, Accept returns a new one only once it has sent something.
 	Unused int
+	// Silence is how long a new connection may send nothing. It should be the server's ReadHeaderTimeout.
+	Silence time.Duration
 }
 
 // Limit wraps a listener. The http.Server that uses the result must have TrackState as its ConnState,
 // and AddToContext as its ConnContext.
 func Limit(listener *net.TCPListener, limits Limits) *Listener {
-	return &Listener{
+	l := &Listener{
 		TCPListener: listener,
+		limits:      limits,
+		arrivals:    make(chan arrival),
 		slots:       make(chan struct{}, limits.Open),
-		maxUnused:   int64(limits.Unused),
 		closed:      make(chan struct{}),
 		open:        map[*conn]struct{}{},
 	}
+	go l.acceptUntilClosed()
+	return l
 }
 
-// Accept waits for a free slot, and then for a client.
+// arrival is a new connection, or else why none could be accepted.
+type arrival struct {
+	conn *conn
+	err  error
+}
+
+// Accept waits for a client.
 func (l *Listener) Accept() (net.Conn, error) {
+	select {
+	case next := <-l.arrivals:
+		if next.err != nil {
+			return nil, next.err
+		}
+		return next.conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *Listener) acceptUntilClosed() {
+	for {
+		accepted, err := l.acceptOne()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err == nil && len(l.slots) > l.limits.Unused:
+			go l.handOverWhenHeard(accepted)
+		default:
+			l.handOver(arrival{conn: accepted, err: err})
+		}
+	}
+}
+
+// handOver waits for a call of Accept. It closes the connection if the listener is closed first.
+func (l *Listener) handOver(next arrival) {
+	select {
+	case l.arrivals <- next:
+	case <-l.closed:
+		if next.conn != nil {
+			_ = next.conn.Close() // Nobody is left to hear of an error.
+		}
+	}
+}
+
+// acceptOne waits for a free slot, and then for a client.
+func (l *Listener) acceptOne() (*conn, error) {
 	if err := l.acquireSlot(); err != nil {
 		return nil, err
 	}
@@ -133,6 +186,9 @@ func TrackState(accepted net.Conn, state http.ConnState) {
 		return
 	}
 
+	if state == http.StateActive && c.silence.Load() != 0 {
+		c.silence.Store(0)
+	}
 	if state != http.StateIdle {
 		c.idleSince.Store(0)
 		c.setUnused(false)
@@ -213,10 +269,12 @@ type conn struct {
 	// hasAnswered is true once the first request is over.
 	hasAnswered atomic.Bool
 	isUnused    atomic.Bool
+	// silence is the time.Duration for which the listener held the connection back. It is 0 after the first request.
+	silence atomic.Int64
 }
 
 func (c *conn) SetReadDeadline(t time.Time) error {
-	return c.readDeadline.set(t)
+	return c.readDeadline.set(c.lessSilence(t))
 }
 
 func (c *conn) SetWriteDeadline(t time.Time) error {
@@ -224,7 +282,7 @@ func (c *conn) SetWriteDeadline(t time.Time) error {
 }
 
 func (c *conn) SetDeadline(t time.Time) error {
-	if err := c.readDeadline.set(t); err != nil {
+	if err := c.SetReadDeadline(t); err != nil {
 		return err
 	}
 	return c.writeDeadline.set(t)

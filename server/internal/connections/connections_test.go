@@ -10,11 +10,15 @@ import (
 )
 
 func listen(t *testing.T, limit int) (listener *Listener, dial func() net.Conn) {
+	return listenWithin(t, Limits{Open: limit, Unused: testUnusedLimit, Silence: time.Minute})
+}
+
+func listenWithin(t *testing.T, limits Limits) (listener *Listener, dial func() net.Conn) {
 	tcp, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener = Limit(tcp, Limits{Open: limit, Unused: testUnusedLimit})
+	listener = Limit(tcp, limits)
 	t.Cleanup(func() { listener.Close() })
 	return listener, func() net.Conn {
 		client, err := net.Dial("tcp", tcp.Addr().String())

@@ -25,7 +25,7 @@ func CloseIfCrowded(w http.ResponseWriter, r *http.Request) {
 	if c == nil || c.hasAnswered.Load() {
 		return
 	}
-	if c.listener.unusedCount.Load() >= c.listener.maxUnused {
+	if c.listener.unusedCount.Load() >= int64(c.listener.limits.Unused) {
 		w.Header().Set("Connection", "close")
 	}
 }

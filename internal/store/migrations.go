@@ -101,7 +101,9 @@ var migrationList = []Migration{
 		Locks:     []string{"links"},
 	},
 	{
-		Name: "0012_clickio.sql",
+		Name:      "0012_clickio.sql",
+		NewTables: []string{"imported_key_runs", "imported_key_pages", "imported_key_states"},
+		Locks:     []string{"logs"},
 	},
 	{
 		Name: "0013_fair.sql",

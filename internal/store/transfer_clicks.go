@@ -1,155 +1,105 @@
 package store
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
-// ImportedClick is a key of an imported click, as the table imported_clicks holds it.
-type ImportedClick struct {
-	LinkID int64
-	Key    int64
+// ImportedBatch is some clicks that no import had stored when their keys were looked up.
+type ImportedBatch struct {
+	WorkspaceID models.WorkspaceID
+	// LastImport is that of the workspace's ImportedKeyState, as it was before the keys were looked up.
+	LastImport int64
+	Clicks     []clickdata.Click
+	Keys       []StoredKey
 }
 
-// StoredClicks has an entry for each key that is stored. The entry is true if the first release stored it.
-type StoredClicks map[ImportedClick]bool
+// ImportClicks stores and counts a batch's clicks, with their keys, and moves the batch's LastImport on.
+// It leaves out the clicks of links that have been erased meanwhile, and may change both lists.
+//
+// If another import has stored clicks in the workspace since LastImport, it stores nothing and returns false.
+// The caller must then look the keys up again.
+func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStored bool, err error) {
+	sortKeys(batch.Keys)
+	linkIDs := slices.Compact(column(batch.Keys, func(key StoredKey) int64 { return key.LinkID }))
 
-// Has reports whether a key is stored.
-func (s StoredClicks) Has(key ImportedClick) bool {
-	_, isStored := s[key]
-	return isStored
-}
-
-// IsFromFirstRelease reports whether the first release stored a key.
-func (s StoredClicks) IsFromFirstRelease(key ImportedClick) bool {
-	return s[key]
-}
-
-// Add notes a key that is about to be stored.
-func (s StoredClicks) Add(key ImportedClick) {
-	s[key] = false
-}
-
-// ImportedClicks returns those of the keys that are stored.
-func (s *Store) ImportedClicks(ctx context.Context, keys []ImportedClick) (StoredClicks, error) {
-	var stored StoredClicks
-	err := s.ReadClicks(ctx, func(snapshot *Snapshot) error {
-		var err error
-		stored, err = readImportedClicks(ctx, snapshot.conn, keys)
-		return err
-	})
-	return stored, failed("look for imported clicks", err)
-}
-
-func readImportedClicks(ctx context.Context, conn *pgx.Conn, keys []ImportedClick) (StoredClicks, error) {
-	keys = slices.Compact(inIndexOrder(keys))
-	given := parameters{
-		column(keys, func(k ImportedClick) int64 { return k.LinkID }),
-		column(keys, func(k ImportedClick) int64 { return k.Key }),
-	}
-
-	// OFFSET 0 makes Postgres look each key up in the index, whatever it believes of the table's size.
-	const sql = `
-		SELECT found.* FROM unnest($1::bigint[], $2::bigint[]) AS given (link_id, key),
-			LATERAL (SELECT link_id, key, is_first_release FROM imported_clicks
-				WHERE link_id = given.link_id AND key = given.key OFFSET 0) AS found`
-	stored := StoredClicks{}
-	err := eachRow(ctx, conn, sql, given, func(row binaryRow) {
-		key := ImportedClick{LinkID: row.int64(0), Key: row.int64(1)}
-		stored[key] = row.bool(2)
-	})
-	return stored, err
-}
-
-// inIndexOrder returns the keys sorted, so that those on one page of the index follow one another.
-func inIndexOrder(keys []ImportedClick) []ImportedClick {
-	return slices.SortedFunc(slices.Values(keys), func(a, b ImportedClick) int {
-		return cmp.Or(cmp.Compare(a.LinkID, b.LinkID), cmp.Compare(a.Key, b.Key))
-	})
-}
-
-// ImportClicks looks keys up, and then stores and counts the clicks that pick returns, with their new keys.
-// It holds the click log's lock throughout, so no other import stores one of the keys in between.
-func (s *Store) ImportClicks(
-	ctx context.Context, keys []ImportedClick, pick func(StoredClicks) ([]clickdata.Click, []ImportedClick),
-) error {
-	linkIDs := column(keys, func(k ImportedClick) int64 { return k.LinkID })
-	slices.Sort(linkIDs)
-	linkIDs = slices.Compact(linkIDs)
-
+	var runID, lastImport int64
+	var erasedIDs []int64
 	var carried []carriedClicks
 	w, err := s.beginLogWrite(ctx, ClickLog, func(reads *statements) {
-		const sql = `SELECT link_id, unexplained FROM carried_clicks WHERE link_id = ANY($1) AND unexplained > 0`
-		collect(reads.Queue(sql, linkIDs), &carried)
+		// With this lock, the erasure of a link's keys either waits for these, or has left its row in erasures.
+		lock := reads.Queue(`UPDATE logs SET position = position + 1 WHERE name = $1 RETURNING position`, string(keyLog))
+		lock.QueryRow(func(row pgx.Row) error { return row.Scan(&runID) })
+
+		const stateSQL = `SELECT (` + lastImportSQL + `),
+			ARRAY(SELECT link_id FROM erasures WHERE link_id = ANY($2) ORDER BY link_id)`
+		state := reads.Queue(stateSQL, batch.WorkspaceID, linkIDs)
+		state.QueryRow(func(row pgx.Row) error { return row.Scan(&lastImport, &erasedIDs) })
+
+		const carriedSQL = `SELECT link_id, unexplained FROM carried_clicks WHERE link_id = ANY($1) AND unexplained > 0`
+		collect(reads.Queue(carriedSQL, linkIDs), &carried)
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer w.release(ctx)
 
-	var stored StoredClicks
-	err = withPgx(w.conn, func(conn *pgx.Conn) error {
-		var err error
-		stored, err = readImportedClicks(ctx, conn, keys)
-		return err
-	})
-	if err != nil {
-		return failed("look for imported clicks", err)
+	if lastImport != batch.LastImport {
+		return false, nil
 	}
-	clicks, newKeys := pick(stored)
-	if len(clicks) == 0 {
-		return w.commit(ctx)
+	batch.dropLinks(erasedIDs)
+	if len(batch.Clicks) == 0 {
+		return true, nil
 	}
 
-	if err := w.copyImportedKeys(ctx, newKeys); err != nil {
-		return err
+	// No two writes to the log have the same time, so these numbers give each click an id of its own.
+	for i := range batch.Clicks {
+		click := &batch.Clicks[i]
+		click.WorkspaceID = batch.WorkspaceID
+		click.SegmentID = w.now.UnixMicro() + w.idOffset
+		click.SegmentOffset = math.MinInt32 + int32(i)
 	}
-	w.queueRevision(clicks[0].WorkspaceID)
-	w.queueCounts(w.deductFromCarried(clicks, carried))
-	if err := w.appendClicks(ctx, &ClickBatch{Clicks: clicks}); err != nil {
-		return err
+
+	w.queueKeyRun(runID, batch.WorkspaceID, batch.Keys)
+	w.writes.Queue(`
+		INSERT INTO imported_key_states (workspace_id, last_import) VALUES ($1, $2)
+		ON CONFLICT (workspace_id) DO UPDATE SET last_import = $2`, batch.WorkspaceID, runID)
+	w.queueRevision(batch.WorkspaceID)
+	w.queueCounts(w.deductFromCarried(batch.Clicks, carried))
+	if err := w.appendClicks(ctx, &ClickBatch{Clicks: batch.Clicks}); err != nil {
+		return false, err
 	}
-	return w.commit(ctx)
+	if err := w.commit(ctx); err != nil {
+		return false, err
+	}
+	batch.LastImport = runID
+	return true, nil
 }
 
-func (w *logWriter) copyImportedKeys(ctx context.Context, keys []ImportedClick) error {
-	var rows bytes.Buffer
-	for _, key := range inIndexOrder(keys) {
-		fmt.Fprintf(&rows, "%d\t%d\n", key.LinkID, key.Key)
+// dropLinks removes the clicks and the keys of some links.
+func (b *ImportedBatch) dropLinks(sortedLinkIDs []int64) {
+	if len(sortedLinkIDs) == 0 {
+		return
 	}
-	return withPgx(w.conn, func(conn *pgx.Conn) error {
-		_, err := conn.PgConn().CopyFrom(ctx, &rows, `COPY imported_clicks (link_id, key) FROM STDIN`)
-		return failed("copy the keys of imported clicks", err)
-	})
+	isDropped := func(linkID int64) bool {
+		_, isListed := slices.BinarySearch(sortedLinkIDs, linkID)
+		return isListed
+	}
+	b.Clicks = slices.DeleteFunc(b.Clicks, func(click clickdata.Click) bool { return isDropped(click.LinkID) })
+	b.Keys = slices.DeleteFunc(b.Keys, func(key StoredKey) bool { return isDropped(key.LinkID) })
 }
 
-// eraseImportedKeys removes some of the keys of erased links' imported clicks. Call it with the same links until it
-// reports no more. It uses a transaction of its own, so the caller must hold no log's lock.
-func (s *Store) eraseImportedKeys(
-	ctx context.Context, _ models.WorkspaceID, sortedLinkIDs []int64,
-) (hasMore bool, err error) {
-	const keysPerStep = 20_000
-	var deleted int64
-	err = s.atOnce(ctx, "erase the keys of imported clicks", func(batch *statements) {
-		queued := batch.Queue(`
-			DELETE FROM imported_clicks
-			WHERE ctid = ANY(ARRAY(SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2))`,
-			sortedLinkIDs, keysPerStep)
-		queued.Exec(func(result pgconn.CommandTag) error {
-			deleted = result.RowsAffected()
-			return nil
-		})
-	})
-	return deleted == keysPerStep, err
+// AwaitStandby waits until the standby has all that has been read, so that no answer rests on a commit that a failover
+// could lose. An import calls it for the clicks that it finds stored.
+func (s *Store) AwaitStandby(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, awaitStandbySQL)
+	return failed("wait for the standby", err)
 }
 
 // carriedClicks is a row of carried_clicks. A link that is imported carries its click total along, and a history that
@@ -163,6 +113,9 @@ type carriedClicks struct {
 // deductFromCarried takes each click that a link's imported total includes from that total's unexplained part.
 // It returns the other clicks, which the links' counts do not have yet.
 func (w *logWriter) deductFromCarried(clicks []clickdata.Click, carried []carriedClicks) []clickdata.Click {
+	if len(carried) == 0 {
+		return clicks
+	}
 	unexplained := make(map[int64]int64, len(carried))
 	for _, total := range carried {
 		unexplained[total.LinkID] = total.Unexplained

@@ -27,6 +27,10 @@ type sampledClick struct {
 // If that release has not imported it, the result is the zero reading, which is today's.
 func (c *clickImport) findFirstReleaseReading(ctx context.Context) (format.ClickReading, error) {
 	var today format.ClickReading
+	state, err := c.readKeyState(ctx)
+	if err != nil || !state.MayHaveKeys {
+		return today, err
+	}
 	sample, err := c.sampleClicks(ctx)
 	if err != nil {
 		return today, err
@@ -38,7 +42,7 @@ func (c *clickImport) findFirstReleaseReading(ctx context.Context) (format.Click
 	for i, reading := range readings {
 		keys[i] = c.keysOfSample(sample, reading)
 	}
-	stored, err := c.readStoredKeys(ctx, slices.Concat(keys...))
+	isFirstRelease, err := c.findFirstReleaseKeys(ctx, slices.Concat(keys...))
 	if err != nil {
 		return today, err
 	}
@@ -48,7 +52,7 @@ func (c *clickImport) findFirstReleaseReading(ctx context.Context) (format.Click
 	for i, reading := range readings {
 		found := 0
 		for _, key := range keys[i] {
-			if stored.IsFromFirstRelease(key) {
+			if isFirstRelease[key] {
 				found++
 			}
 		}
@@ -62,6 +66,20 @@ func (c *clickImport) findFirstReleaseReading(ctx context.Context) (format.Click
 	return best, nil
 }
 
+// findFirstReleaseKeys returns those of the keys that the first release stored. It changes the list.
+func (c *clickImport) findFirstReleaseKeys(
+	ctx context.Context, keys []store.ImportedClick,
+) (map[store.ImportedClick]bool, error) {
+	slices.SortFunc(keys, store.ImportedClick.Compare)
+	keys = slices.Compact(keys)
+
+	isFirstRelease := map[store.ImportedClick]bool{}
+	err := c.findStoredKeys(ctx, keys, func(_ int, key store.StoredKey) {
+		isFirstRelease[key.ImportedClick] = key.IsFirstRelease
+	})
+	return isFirstRelease, err
+}
+
 // sampleClicks returns valid rows from all through the file.
 func (c *clickImport) sampleClicks(ctx context.Context) ([]sampledClick, error) {
 	rows := c.file.SampleClicks()
@@ -72,8 +90,8 @@ func (c *clickImport) sampleClicks(ctx context.Context) ([]sampledClick, error) 
 
 	var sample []sampledClick
 	for _, row := range rows {
-		if target, err := c.checkRow(row, targets); err == nil {
-			sample = append(sample, sampledClick{row: row, linkID: target.LinkID})
+		if linkID, err := c.checkRow(row, targets); err == nil {
+			sample = append(sample, sampledClick{row: row, linkID: linkID})
 		}
 	}
 	return sample, nil
@@ -84,7 +102,7 @@ func (c *clickImport) keysOfSample(sample []sampledClick, reading format.ClickRe
 	var keys []store.ImportedClick
 	for _, sampled := range sample {
 		meaning := meaningOf(c.file.Reread(sampled.row, reading), sampled.linkID)
-		keys = append(keys, numberedKey(sampled.linkID, meaning[:], 0).ImportedClick)
+		keys = append(keys, numberedKey(sampled.linkID, meaning, 0))
 	}
 	return keys
 }

@@ -1,11 +1,11 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,13 +28,14 @@ type clickMeaning [meaningBytes]byte
 // meaningOf tells a link's clicks apart by their ids, or else by all that the file says.
 // Stored keys come from it, so its form never changes.
 func meaningOf(row *format.Click, linkID int64) clickMeaning {
-	fingerprint := api.Fingerprint{}.With("link", api.FormatID(linkID))
+	// With room for a usual row, the fingerprint stays off the heap.
+	fingerprint := make(api.Fingerprint, 0, 512).With("link", api.FormatID(linkID))
 	if row.ID != "" {
 		fingerprint = fingerprint.With("id", row.ID)
 	} else {
 		fingerprint = fingerprint.With("at", strconv.FormatInt(row.At.UnixMicro(), 10))
 		fingerprint = withText(fingerprint, "userAgent", row.UserAgent)
-		for trait, value := range row.Traits {
+		for trait, value := range &row.Traits {
 			fingerprint = withText(fingerprint, click.TraitNames[trait], value)
 		}
 	}
@@ -42,25 +43,17 @@ func meaningOf(row *format.Click, linkID int64) clickMeaning {
 	return clickMeaning(sum[:meaningBytes])
 }
 
-// clickKey is a stored key, with the further bits of its hash that the click log keeps.
-type clickKey struct {
-	store.ImportedClick
-	segmentOffset int32
-}
-
 // numberedKey returns the key of one of the rows that have the same hash. It is stored, so its form never changes.
-func numberedKey(linkID int64, hash []byte, number uint64) clickKey {
-	sum := sha256.Sum256(binary.BigEndian.AppendUint64(slices.Clip(hash), number))
-	key := int64(binary.BigEndian.Uint64(sum[:]) & math.MaxInt64)
-	return clickKey{
-		ImportedClick: store.ImportedClick{LinkID: linkID, Key: key},
-		// The offset is negative, which marks a click in the log as imported.
-		segmentOffset: int32(binary.BigEndian.Uint32(sum[8:])) | math.MinInt32,
-	}
+func numberedKey(linkID int64, hash [16]byte, number uint64) store.ImportedClick {
+	var numbered [len(hash) + 8]byte
+	copy(numbered[:], hash[:])
+	binary.BigEndian.PutUint64(numbered[len(hash):], number)
+	sum := sha256.Sum256(numbered[:])
+	return store.ImportedClick{LinkID: linkID, Key: int64(binary.BigEndian.Uint64(sum[:]) & math.MaxInt64)}
 }
 
 // A click waits in the sorter as a record: its time, its link, its meaning, the hash of its cells, its flags, and its
-// traits with NULs between them. These are the offsets of the parts after the time.
+// traits, each ended by a NUL. These are the offsets of the parts after the time.
 const (
 	linkOffset    = 8
 	meaningOffset = linkOffset + 8
@@ -78,8 +71,10 @@ const (
 	flagIsFirst
 )
 
-// encodeClick returns a click's record. What the file says about the visitor comes before what the agent says.
-func encodeClick(row *format.Click, linkID int64, meaning clickMeaning, cells format.RowKey, agent Agent) string {
+// appendRecord appends a click's record. What the file says about the visitor comes before what the agent says.
+func appendRecord(
+	to []byte, row *format.Click, linkID int64, meaning clickMeaning, cells format.RowKey, agent Agent,
+) []byte {
 	traits := *cmp.Or(row.AdaptedTraits, &row.Traits)
 	traits[clickdata.Device] = cmp.Or(traits[clickdata.Device], agent.Device)
 	traits[clickdata.Browser] = cmp.Or(traits[clickdata.Browser], agent.Browser)
@@ -96,120 +91,133 @@ func encodeClick(row *format.Click, linkID int64, meaning clickMeaning, cells fo
 		flags |= flagIsFirst
 	}
 
-	var head [traitsOffset]byte
-	binary.BigEndian.PutUint64(head[:], uint64(row.At.UnixMicro()))
-	binary.BigEndian.PutUint64(head[linkOffset:], uint64(linkID))
-	copy(head[meaningOffset:], meaning[:])
-	copy(head[cellsOffset:], cells[:])
-	head[flagsOffset] = flags
-	return string(head[:]) + strings.Join(traits[:], "\x00")
+	to = binary.BigEndian.AppendUint64(to, uint64(row.At.UnixMicro()))
+	to = binary.BigEndian.AppendUint64(to, uint64(linkID))
+	to = append(to, meaning[:]...)
+	to = append(to, cells[:]...)
+	to = append(to, flags)
+	for _, value := range &traits {
+		to = append(to, value...)
+		to = append(to, 0)
+	}
+	return to
 }
 
-// sortedClick is a click that has left the sorter, with its keys.
-type sortedClick struct {
-	clickdata.Click
-	byMeaning clickKey
-	byCells   store.ImportedClick
+// clickOf returns the click of a record. It does not keep the record.
+func clickOf(record []byte) clickdata.Click {
+	decoded := clickdata.Click{
+		UnixMicro: int64(binary.BigEndian.Uint64(record)),
+		LinkID:    int64(binary.BigEndian.Uint64(record[linkOffset:])),
+		IsBot:     record[flagsOffset]&flagIsBot != 0,
+		IsFirst:   record[flagsOffset]&flagIsFirst != 0,
+	}
+	traits := string(record[traitsOffset:])
+	for trait := range decoded.Traits {
+		decoded.Traits[trait], traits, _ = strings.Cut(traits, "\x00")
+	}
+	return decoded
+}
+
+// fileKey is one of the keys of a file's clicks.
+type fileKey struct {
+	store.ImportedClick
+	// place counts the file's keys from 0, in the order of the sorted records.
+	place uint32
+}
+
+// clickKeys is the keys of a click that has left the sorter.
+type clickKeys struct {
+	byMeaning fileKey
+	byCells   fileKey
 	// isFirstOfMeaning is false if the click before it has the same meaning.
 	isFirstOfMeaning bool
 	// repeatsID is true if the click before it has the same id, so that both rows are one click.
 	repeatsID bool
 }
 
-// clickDecoder reads sorted records, and numbers the rows that are alike.
+// keyMaker gives sorted records their keys, for which it numbers the rows that are alike.
 // Records with one meaning follow one another, and among them so do those with the same cells.
-type clickDecoder struct {
+type keyMaker struct {
 	// previous is the last record, up to its flags.
-	previous      string
+	previous      [flagsOffset]byte
 	meaningNumber uint64
 	cellsNumber   uint64
+	nextPlace     uint32
 }
 
-func (d *clickDecoder) decode(record string) sortedClick {
-	d.meaningNumber++
-	if !strings.HasPrefix(d.previous, record[:cellsOffset]) {
-		d.meaningNumber = 0
+func (m *keyMaker) keysOf(record []byte) clickKeys {
+	head := [flagsOffset]byte(record)
+	m.meaningNumber++
+	if !bytes.Equal(m.previous[:cellsOffset], head[:cellsOffset]) {
+		m.meaningNumber = 0
 	}
-	d.cellsNumber++
-	if d.previous != record[:flagsOffset] {
-		d.cellsNumber = 0
+	m.cellsNumber++
+	if m.previous != head {
+		m.cellsNumber = 0
 	}
-	d.previous = record[:flagsOffset]
+	m.previous = head
+	place := m.nextPlace
+	m.nextPlace += 2
 
-	head := []byte(record[:flagsOffset])
-	flags := record[flagsOffset]
 	linkID := int64(binary.BigEndian.Uint64(head[linkOffset:]))
-	sorted := sortedClick{
-		Click: clickdata.Click{
-			UnixMicro: int64(binary.BigEndian.Uint64(head)),
-			LinkID:    linkID,
-			IsBot:     flags&flagIsBot != 0,
-			IsFirst:   flags&flagIsFirst != 0,
-		},
-		byMeaning:        numberedKey(linkID, head[meaningOffset:cellsOffset], d.meaningNumber),
-		byCells:          numberedKey(linkID, head[cellsOffset:], d.cellsNumber).ImportedClick,
-		isFirstOfMeaning: d.meaningNumber == 0,
-		repeatsID:        d.meaningNumber > 0 && flags&flagHasID != 0,
+	byMeaning := numberedKey(linkID, clickMeaning(head[meaningOffset:]), m.meaningNumber)
+	byCells := numberedKey(linkID, format.RowKey(head[cellsOffset:]), m.cellsNumber)
+	return clickKeys{
+		byMeaning:        fileKey{ImportedClick: byMeaning, place: place},
+		byCells:          fileKey{ImportedClick: byCells, place: place + 1},
+		isFirstOfMeaning: m.meaningNumber == 0,
+		repeatsID:        m.meaningNumber > 0 && record[flagsOffset]&flagHasID != 0,
 	}
-	copy(sorted.Traits[:], strings.Split(record[traitsOffset:], "\x00"))
-	return sorted
 }
+
+// takenKeys has a bit for the place of each of a file's keys. It is set if the key is stored, or if an earlier click
+// of the file has the same key.
+type takenKeys []uint64
+
+func newTakenKeys(clicks int64) takenKeys {
+	return make(takenKeys, 2*clicks/64+1)
+}
+
+func (t takenKeys) add(place uint32)      { t[place/64] |= 1 << (place % 64) }
+func (t takenKeys) has(place uint32) bool { return t[place/64]&(1<<(place%64)) != 0 }
 
 // newClickPicker picks the clicks that no import has stored.
 //
 // Among clicks with one meaning, the numbers in the two keys need not go together: an earlier file may have had only
 // some of the rows. So the picker gathers the free keys of each kind, and a click is new once there is one of each.
 // It keeps the keys that are left over for the next batch, which may go on with the same meaning.
+//
+// It only ever appends behind what it holds, so a copy that was made before a batch can pick that batch again.
 type newClickPicker struct {
-	freeByMeaning []clickKey
-	freeByCells   []store.ImportedClick
+	freeByMeaning []fileKey
+	freeByCells   []fileKey
 }
 
-// keysToLookUp lists the keys that pick may give to the clicks: their own, and those that are left over.
-func (p *newClickPicker) keysToLookUp(batch []sortedClick) []store.ImportedClick {
-	keys := make([]store.ImportedClick, 0, 2*len(batch))
-	for _, sorted := range batch {
-		keys = append(keys, sorted.byMeaning.ImportedClick, sorted.byCells)
+// pick reports whether the next click is new, and if so returns the keys to store for it.
+func (p *newClickPicker) pick(keys *clickKeys, taken takenKeys) (byMeaning, byCells fileKey, isNew bool) {
+	if keys.isFirstOfMeaning {
+		*p = newClickPicker{}
 	}
-	for _, key := range p.freeByMeaning[:min(len(p.freeByMeaning), len(batch))] {
-		keys = append(keys, key.ImportedClick)
+	isMeaningFree := !taken.has(keys.byMeaning.place)
+	areCellsFree := !taken.has(keys.byCells.place)
+	if isMeaningFree && areCellsFree && len(p.freeByMeaning)+len(p.freeByCells) == 0 {
+		return keys.byMeaning, keys.byCells, true
 	}
-	return append(keys, p.freeByCells[:min(len(p.freeByCells), len(batch))]...)
-}
 
-// pick returns the new clicks of a batch and the keys to store for them. It adds those keys to stored.
-func (p *newClickPicker) pick(batch []sortedClick, stored store.StoredClicks) ([]clickdata.Click, []store.ImportedClick) {
-	var clicks []clickdata.Click
-	var keys []store.ImportedClick
-	for _, sorted := range batch {
-		if sorted.isFirstOfMeaning {
-			*p = newClickPicker{}
-		}
-		if !stored.Has(sorted.byMeaning.ImportedClick) {
-			p.freeByMeaning = append(p.freeByMeaning, sorted.byMeaning)
-		}
-		if !stored.Has(sorted.byCells) {
-			p.freeByCells = append(p.freeByCells, sorted.byCells)
-		}
-		if len(p.freeByMeaning) == 0 || len(p.freeByCells) == 0 {
-			continue
-		}
-
-		byMeaning := p.freeByMeaning[0]
-		byCells := p.freeByCells[0]
-		p.freeByMeaning = p.freeByMeaning[1:]
-		p.freeByCells = p.freeByCells[1:]
-		// Another import may have stored a key that was free in the batch before.
-		if stored.Has(byMeaning.ImportedClick) || stored.Has(byCells) {
-			continue
-		}
-
-		stored.Add(byMeaning.ImportedClick)
-		stored.Add(byCells)
-		sorted.SegmentID = byMeaning.Key
-		sorted.SegmentOffset = byMeaning.segmentOffset
-		clicks = append(clicks, sorted.Click)
-		keys = append(keys, byMeaning.ImportedClick, byCells)
+	if isMeaningFree {
+		p.freeByMeaning = append(p.freeByMeaning, keys.byMeaning)
 	}
-	return clicks, keys
+	if areCellsFree {
+		p.freeByCells = append(p.freeByCells, keys.byCells)
+	}
+	if len(p.freeByMeaning) == 0 || len(p.freeByCells) == 0 {
+		return fileKey{}, fileKey{}, false
+	}
+
+	byMeaning = p.freeByMeaning[0]
+	byCells = p.freeByCells[0]
+	p.freeByMeaning = p.freeByMeaning[1:]
+	p.freeByCells = p.freeByCells[1:]
+	// Another import may have stored a key that was free in the batch before.
+	return byMeaning, byCells, !taken.has(byMeaning.place) && !taken.has(byCells.place)
 }

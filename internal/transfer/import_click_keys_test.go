@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ func TestAClicksKeyKeepsItsStoredForm(t *testing.T) {
 		625461931996101832:  {At: clickTime, UserAgent: "curl/8.0", Traits: clickdata.Traits{clickdata.Country: "DE"}},
 	} {
 		meaning := meaningOf(&row, testLinkID)
-		if got := numberedKey(testLinkID, meaning[:], 0).Key; got != want {
+		if got := numberedKey(testLinkID, meaning, 0).Key; got != want {
 			t.Errorf("%+v has the key %d, want %d", row, got, want)
 		}
 	}
@@ -34,29 +35,35 @@ type historyRow struct {
 	agent string
 }
 
-// countNew imports rows, batchSize at a time, and returns how many clicks are new.
-func countNew(rows []historyRow, batchSize int, stored store.StoredClicks) int {
-	var records []string
+// countNew imports rows, and returns how many clicks are new.
+func countNew(rows []historyRow, stored map[store.ImportedClick]bool) int {
+	var records [][]byte
 	for _, row := range rows {
 		value := &format.Click{ID: row.id, At: clickTime, UserAgent: row.agent}
 		meaning := meaningOf(value, testLinkID)
-		records = append(records, encodeClick(value, testLinkID, meaning, format.RowKey{row.cells}, Agent{}))
+		records = append(records, appendRecord(nil, value, testLinkID, meaning, format.RowKey{row.cells}, Agent{}))
 	}
-	slices.Sort(records)
+	slices.SortFunc(records, bytes.Compare)
 
-	var decoder clickDecoder
-	var sorted []sortedClick
-	for _, record := range records {
-		if next := decoder.decode(record); !next.repeatsID {
-			sorted = append(sorted, next)
-		}
-	}
-
+	var maker keyMaker
 	var picker newClickPicker
+	taken := newTakenKeys(int64(len(rows)))
 	count := 0
-	for batch := range slices.Chunk(sorted, batchSize) {
-		clicks, _ := picker.pick(batch, stored)
-		count += len(clicks)
+	for _, record := range records {
+		keys := maker.keysOf(record)
+		if keys.repeatsID {
+			continue
+		}
+		for _, key := range []fileKey{keys.byMeaning, keys.byCells} {
+			if stored[key.ImportedClick] {
+				taken.add(key.place)
+			}
+		}
+		if byMeaning, byCells, isNew := picker.pick(&keys, taken); isNew {
+			stored[byMeaning.ImportedClick] = true
+			stored[byCells.ImportedClick] = true
+			count++
+		}
 	}
 	return count
 }
@@ -75,12 +82,10 @@ func TestAClickIsNewOnlyIfNeitherOfItsKeysIsStored(t *testing.T) {
 		"another click":               {[]historyRow{{cells: 1}}, []historyRow{{cells: 2, agent: "curl"}}, 1},
 		"a new row that sorts before": {[]historyRow{{cells: 2}}, []historyRow{{cells: 1}, {cells: 2}}, 1},
 	} {
-		for _, batchSize := range []int{1, 10} {
-			stored := store.StoredClicks{}
-			countNew(c.before, batchSize, stored)
-			if got := countNew(c.now, batchSize, stored); got != c.want {
-				t.Errorf("%s, in batches of %d: %d clicks are new, want %d", name, batchSize, got, c.want)
-			}
+		stored := map[store.ImportedClick]bool{}
+		countNew(c.before, stored)
+		if got := countNew(c.now, stored); got != c.want {
+			t.Errorf("%s: %d clicks are new, want %d", name, got, c.want)
 		}
 	}
 }
@@ -89,7 +94,7 @@ func TestWhatTheFileSaysOfAVisitorComesBeforeTheAgent(t *testing.T) {
 	row := &format.Click{At: clickTime, IsBot: new(false), Traits: clickdata.Traits{clickdata.Browser: "Firefox"}}
 	agent := Agent{IsBot: true, Browser: "Chrome", OS: "Linux"}
 
-	got := new(clickDecoder).decode(encodeClick(row, testLinkID, clickMeaning{}, format.RowKey{}, agent)).Click
+	got := clickOf(appendRecord(nil, row, testLinkID, clickMeaning{}, format.RowKey{}, agent))
 
 	want := clickdata.Traits{clickdata.Browser: "Firefox", clickdata.OS: "Linux"}
 	if got.IsBot || got.Traits != want || got.LinkID != testLinkID || !got.At().Equal(clickTime) {

@@ -10,31 +10,32 @@ import (
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/link/shortcode"
 	"github.com/waypost/waypost/internal/store"
-	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/internal/transfer/format"
 	"github.com/waypost/waypost/internal/transfer/scratch"
 	"github.com/waypost/waypost/models"
 )
 
 const (
-	// clicksPerWrite keeps the ingester's wait for the click log short.
-	clicksPerWrite = 5000
-	// sorterBytes is how much of a history is sorted in memory at a time.
-	sorterBytes = 8 << 20
-	// maxRollupLag is how many clicks the rollups may lack before an import waits, since every report reads those.
-	maxRollupLag    = 2 * store.RollClicks
+	// sorterBytes is how much of a history, or of its keys, is sorted in memory at a time.
+	sorterBytes     = 8 << 20
 	maxCachedAgents = 4096
+	maxCachedLinks  = 100_000
 )
 
 // clickImport is an import of a click history. It stores the clicks in the order of their times, whatever the file's
-// order is, so that the rollups write each period once.
+// order is, so that a report on a short range reads few of them.
 type clickImport struct {
 	*importRun
 	sorter *scratch.Sorter
+	// record is used again for each row.
+	record []byte
+	// hasIDs is true once a row with an id has gone to the sorter.
+	hasIDs bool
 	agents map[string]Agent
+	// linkIDs has the links that earlier rows have named.
+	linkIDs map[format.Address]int64
 	// keyReading is the reading of the file from which clicks get their keys by meaning.
 	keyReading format.ClickReading
-	picker     newClickPicker
 }
 
 // targetsByKey holds the links that a batch's rows may name.
@@ -47,7 +48,12 @@ func (r *importRun) importClicks(ctx context.Context) error {
 	}
 	defer sorter.Close()
 
-	history := &clickImport{importRun: r, sorter: sorter, agents: map[string]Agent{}}
+	history := &clickImport{
+		importRun: r,
+		sorter:    sorter,
+		agents:    map[string]Agent{},
+		linkIDs:   map[format.Address]int64{},
+	}
 	history.keyReading, err = history.findFirstReleaseReading(ctx)
 	if err != nil {
 		return err
@@ -55,11 +61,16 @@ func (r *importRun) importClicks(ctx context.Context) error {
 	if err := inBatches(ctx, r.file.Clicks(ctx), history.sortBatch); err != nil {
 		return err
 	}
+	history.linkIDs = nil
 	return history.writeSorted(ctx)
 }
 
 // sortBatch finds the link of each row, and hands the row's click to the sorter.
 func (c *clickImport) sortBatch(ctx context.Context, rows []*format.Row[format.Click]) error {
+	// A sample needs more of its link than the id.
+	if len(c.linkIDs) >= maxCachedLinks || c.report.wantsSample() {
+		clear(c.linkIDs)
+	}
 	targets, err := c.readTargets(ctx, rows)
 	if err != nil {
 		return err
@@ -76,12 +87,16 @@ func (c *clickImport) domainOf(row *format.Click) *store.Domain {
 	return c.usableDomain(c.hosts.domains, c.route(row.Host).domainName)
 }
 
+// readTargets looks up the rows' codes, except those whose links are known.
 func (c *clickImport) readTargets(ctx context.Context, rows []*format.Row[format.Click]) (targetsByKey, error) {
 	var keys []store.CodeKey
 	for _, row := range rows {
-		if row.Err == nil && shortcode.CouldMatch(row.Value.Code) {
+		if row.Err == nil && c.linkIDs[row.Value.Address] == 0 && shortcode.CouldMatch(row.Value.Code) {
 			keys = append(keys, store.NewCodeKey(c.domainOf(&row.Value).ID, row.Value.Code))
 		}
+	}
+	if len(keys) == 0 {
+		return targetsByKey{}, nil
 	}
 	return api.Query(ctx, c.db, func(ctx context.Context) (targetsByKey, error) {
 		return c.db.Store.Targets(ctx, keys)
@@ -89,13 +104,14 @@ func (c *clickImport) readTargets(ctx context.Context, rows []*format.Row[format
 }
 
 func (c *clickImport) sortRow(row *format.Row[format.Click], targets targetsByKey) error {
-	target, err := c.checkRow(row, targets)
+	linkID, err := c.checkRow(row, targets)
 	if err != nil {
 		return c.report.failRow(&row.RawRow, err)
 	}
 
 	value := &row.Value
 	if c.report.wantsSample() {
+		target, _ := c.findTarget(value, targets) // checkRow has found it.
 		c.report.Samples = append(c.report.Samples, models.ImportSample{
 			Line:           row.Line,
 			ShortURL:       c.shortURL(c.domainOf(value), target.Code),
@@ -107,30 +123,45 @@ func (c *clickImport) sortRow(row *format.Row[format.Click], targets targetsByKe
 	}
 
 	// No other instance has a link with this id, so the click was exported from this very log.
-	if value.LinkID == api.FormatID(target.LinkID) {
+	if value.LinkID != "" && value.LinkID == api.FormatID(linkID) {
 		c.report.Unchanged++
 		return nil
 	}
-	meaning := meaningOf(c.file.Reread(row, c.keyReading), target.LinkID)
+	meaning := meaningOf(c.file.Reread(row, c.keyReading), linkID)
 	cells := c.file.RowKey(&row.RawRow)
-	return c.sorter.Add(encodeClick(value, target.LinkID, meaning, cells, c.readAgent(value.UserAgent)))
+	c.hasIDs = c.hasIDs || value.ID != ""
+	c.record = appendRecord(c.record[:0], value, linkID, meaning, cells, c.readAgent(value.UserAgent))
+	return c.sorter.Add(c.record)
 }
 
-// checkRow finds a row's link as a visit would. Its error is the reason why the row fails.
-func (c *clickImport) checkRow(row *format.Row[format.Click], targets targetsByKey) (store.Target, error) {
+// checkRow returns the id of a row's link. Its error is the reason why the row fails.
+func (c *clickImport) checkRow(row *format.Row[format.Click], targets targetsByKey) (int64, error) {
 	if row.Err != nil {
-		return store.Target{}, row.Err
+		return 0, row.Err
 	}
 
-	domain := c.domainOf(&row.Value)
-	code := row.Value.Code
-	target, isFound := shortcode.Match(code, targets[store.NewCodeKey(domain.ID, code)])
+	value := &row.Value
+	linkID, isKnown := c.linkIDs[value.Address]
+	if !isKnown {
+		target, err := c.findTarget(value, targets)
+		if err != nil {
+			return 0, err
+		}
+		linkID = target.LinkID
+		// The copies let go of the row's text.
+		c.linkIDs[format.Address{Host: strings.Clone(value.Host), Code: strings.Clone(value.Code)}] = linkID
+	}
+	return linkID, checkClick(value)
+}
+
+// findTarget finds a row's link as a visit would.
+func (c *clickImport) findTarget(row *format.Click, targets targetsByKey) (store.Target, error) {
+	domain := c.domainOf(row)
+	target, isFound := shortcode.Match(row.Code, targets[store.NewCodeKey(domain.ID, row.Code)])
 	if !isFound || target.IsErased || target.WorkspaceID != c.caller.WorkspaceID() {
 		return store.Target{}, models.Errorf(models.NotFound, "code",
-			"code %.200q is no link of this workspace on %s; import the links first", code, c.domains.HostOf(domain))
-	}
-	if err := checkClick(&row.Value); err != nil {
-		return store.Target{}, err
+			"code %.200q is no link of this workspace on %s; import the links first",
+			row.Code, c.domains.HostOf(domain))
 	}
 	return target, nil
 }
@@ -152,6 +183,9 @@ func checkClick(row *format.Click) error {
 
 func normalizeTraits(traits *clickdata.Traits) error {
 	for trait, value := range traits {
+		if value == "" {
+			continue
+		}
 		traits[trait] = click.AsStored(clickdata.Facet(trait), value)
 		if err := api.CheckText(click.TraitNames[trait], value, click.MaxValueLength); err != nil {
 			return err
@@ -186,98 +220,4 @@ func (c *clickImport) readAgent(userAgent string) Agent {
 	agent := c.config.ReadAgent(userAgent)
 	c.agents[strings.Clone(userAgent)] = agent
 	return agent
-}
-
-// writeSorted stores the sorter's clicks in batches.
-func (c *clickImport) writeSorted(ctx context.Context) error {
-	var batch []sortedClick
-	var decoder clickDecoder
-	for record, err := range c.sorter.Sorted() {
-		if err != nil {
-			return err
-		}
-		sorted := decoder.decode(record)
-		if sorted.repeatsID {
-			c.report.Unchanged++
-			continue
-		}
-
-		sorted.WorkspaceID = c.caller.WorkspaceID()
-		batch = append(batch, sorted)
-		if len(batch) == clicksPerWrite {
-			if err := c.writeBatch(ctx, batch); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
-	}
-
-	if len(batch) == 0 {
-		return nil
-	}
-	return c.writeBatch(ctx, batch)
-}
-
-func (c *clickImport) writeBatch(ctx context.Context, batch []sortedClick) error {
-	storeOrCount := c.storeNewClicks
-	if c.input.DryRun {
-		storeOrCount = c.countNewClicks
-	}
-	added, err := storeOrCount(ctx, batch)
-	if err != nil {
-		return err
-	}
-
-	c.report.Created += int64(added)
-	c.report.Unchanged += int64(len(batch) - added)
-	return c.report.rowProgress()
-}
-
-// storeNewClicks stores the clicks that no import has stored, and returns their number.
-func (c *clickImport) storeNewClicks(ctx context.Context, batch []sortedClick) (int, error) {
-	if err := c.waitForRollups(ctx); err != nil {
-		return 0, err
-	}
-
-	keys := c.picker.keysToLookUp(batch)
-	added := 0
-	pick := func(stored store.StoredClicks) ([]clickdata.Click, []store.ImportedClick) {
-		clicks, newKeys := c.picker.pick(batch, stored)
-		added = len(clicks)
-		return clicks, newKeys
-	}
-	err := c.db.Run(ctx, func(ctx context.Context) error { return c.db.Store.ImportClicks(ctx, keys, pick) })
-	return added, err
-}
-
-// countNewClicks returns the number of clicks that no import has stored, for a dry run.
-func (c *clickImport) countNewClicks(ctx context.Context, batch []sortedClick) (int, error) {
-	stored, err := c.readStoredKeys(ctx, c.picker.keysToLookUp(batch))
-	if err != nil {
-		return 0, err
-	}
-	clicks, _ := c.picker.pick(batch, stored)
-	return len(clicks), nil
-}
-
-func (c *clickImport) readStoredKeys(ctx context.Context, keys []store.ImportedClick) (store.StoredClicks, error) {
-	return api.Query(ctx, c.db, func(ctx context.Context) (store.StoredClicks, error) {
-		return c.db.Store.ImportedClicks(ctx, keys)
-	})
-}
-
-// waitForRollups waits while the rollups lag too far behind the log. The caller gets progress meanwhile.
-func (c *clickImport) waitForRollups(ctx context.Context) error {
-	for {
-		lag, err := api.Query(ctx, c.db, c.db.Store.RollupLag)
-		if err != nil || lag < maxRollupLag {
-			return err
-		}
-		if err := c.report.rowProgress(); err != nil {
-			return err
-		}
-		if !feed.Pause(ctx) {
-			return ctx.Err()
-		}
-	}
 }

@@ -14,7 +14,7 @@ import (
 func TestRecordsComeBackSortedFromAnyNumberOfRuns(t *testing.T) {
 	dir := t.TempDir()
 	seeded.Check(t, 1, func(t *rapid.T) {
-		records := rapid.SliceOf(rapid.OneOf(rapid.StringMatching(`[ab\x00]{0,3}`), rapid.StringN(150, 200, -1))).
+		records := rapid.SliceOf(rapid.OneOf(rapid.StringMatching(`(a{15})?[ab\x00]{0,3}`), rapid.StringN(150, 200, -1))).
 			Draw(t, "records")
 		sorter, err := NewSorter(dir, rapid.IntRange(1, 400).Draw(t, "runBytes"))
 		if err != nil {
@@ -22,18 +22,21 @@ func TestRecordsComeBackSortedFromAnyNumberOfRuns(t *testing.T) {
 		}
 		defer sorter.Close()
 		for _, record := range records {
-			if err := sorter.Add(record); err != nil {
+			if err := sorter.Add([]byte(record)); err != nil {
 				t.Fatal(err)
 			}
 		}
-		var got []string
-		for record, err := range sorter.Sorted() {
-			if got = append(got, record); err != nil {
-				t.Fatal(err)
+		for range 2 {
+			var got []string
+			for record, err := range sorter.Sorted() {
+				if err != nil {
+					t.Fatal(err)
+				}
+				got = append(got, string(record))
 			}
-		}
-		if want := slices.Sorted(slices.Values(records)); !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
+			if want := slices.Sorted(slices.Values(records)); !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
 		}
 	})
 }

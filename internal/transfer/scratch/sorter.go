@@ -2,6 +2,8 @@ package scratch
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"container/heap"
 	"encoding/binary"
 	"errors"
@@ -11,18 +13,48 @@ import (
 	"slices"
 )
 
-// recordOverheadBytes is the memory that a buffered record takes beside its text.
-const recordOverheadBytes = 32
+const (
+	// entryBytes is the memory that a buffered record takes beside its bytes.
+	entryBytes = 24
+	// These are the sizes of the buffers through which a run is written, and through which each is read.
+	writeBufferBytes = 64 << 10
+	readBufferBytes  = 16 << 10
+)
 
 // Sorter sorts more records than fit in memory. It writes sorted runs to disk, and then merges them.
 type Sorter struct {
 	file     *os.File
 	runBytes int
-	runs     []*run
+	// runEnds has the offset in the file at which each run ends.
+	runEnds []int64
 
-	// buffer holds the records that no run has yet.
-	buffer      []string
-	bufferBytes int
+	// buffer holds the records that no run has yet, and entries says where each is.
+	buffer  []byte
+	entries []entry
+}
+
+// entry is a record's place in the buffer.
+type entry struct {
+	prefix     prefix
+	start, end uint32
+}
+
+// prefix is a record's first 16 bytes, filled up with zeros. It settles most comparisons without a look at the record.
+type prefix struct {
+	high, low uint64
+}
+
+func prefixOf(record []byte) prefix {
+	var first [16]byte
+	copy(first[:], record)
+	return prefix{high: binary.BigEndian.Uint64(first[:]), low: binary.BigEndian.Uint64(first[8:])}
+}
+
+func (p prefix) compare(other prefix) int {
+	if p.high != other.high {
+		return cmp.Compare(p.high, other.high)
+	}
+	return cmp.Compare(p.low, other.low)
 }
 
 // NewSorter returns a sorter that keeps about runBytes in memory, and the rest in a file in dir.
@@ -34,11 +66,12 @@ func NewSorter(dir string, runBytes int) (*Sorter, error) {
 	return &Sorter{file: file, runBytes: runBytes}, nil
 }
 
-// Add adds a record. It fails if a run cannot be written.
-func (s *Sorter) Add(record string) error {
-	s.buffer = append(s.buffer, record)
-	s.bufferBytes += len(record) + recordOverheadBytes
-	if s.bufferBytes < s.runBytes {
+// Add adds a copy of a record. It fails if a run cannot be written.
+func (s *Sorter) Add(record []byte) error {
+	start := len(s.buffer)
+	s.buffer = append(s.buffer, record...)
+	s.entries = append(s.entries, entry{prefix: prefixOf(record), start: uint32(start), end: uint32(len(s.buffer))})
+	if len(s.buffer)+entryBytes*len(s.entries) < s.runBytes {
 		return nil
 	}
 	return s.writeRun()
@@ -51,56 +84,74 @@ func (s *Sorter) Close() error {
 
 // writeRun sorts the buffer and appends it to the file, each record after its length.
 func (s *Sorter) writeRun() error {
-	start, err := s.file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return err
+	if len(s.entries) == 0 {
+		return nil
 	}
+	slices.SortFunc(s.entries, func(a, b entry) int {
+		if a.prefix != b.prefix {
+			return a.prefix.compare(b.prefix)
+		}
+		return bytes.Compare(s.buffer[a.start:a.end], s.buffer[b.start:b.end])
+	})
 
-	slices.Sort(s.buffer)
-	out := bufio.NewWriter(s.file)
-	var size int64
-	for _, record := range s.buffer {
-		encoded := binary.AppendUvarint(out.AvailableBuffer(), uint64(len(record)))
-		encoded = append(encoded, record...)
+	out := bufio.NewWriterSize(s.file, writeBufferBytes)
+	for _, sorted := range s.entries {
+		encoded := binary.AppendUvarint(out.AvailableBuffer(), uint64(sorted.end-sorted.start))
+		encoded = append(encoded, s.buffer[sorted.start:sorted.end]...)
 		if _, err := out.Write(encoded); err != nil {
 			return err
 		}
-		size += int64(len(encoded))
 	}
-
-	section := io.NewSectionReader(s.file, start, size)
-	s.runs = append(s.runs, &run{rest: bufio.NewReader(section)})
-	s.buffer = nil
-	s.bufferBytes = 0
-	return out.Flush()
-}
-
-// Sorted yields all records in the order of their bytes. It can be used once, and an error ends it.
-func (s *Sorter) Sorted() iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		if err := s.merge(yield); err != nil {
-			yield("", err)
-		}
-	}
-}
-
-func (s *Sorter) merge(yield func(string, error) bool) error {
-	if err := s.writeRun(); err != nil {
+	if err := out.Flush(); err != nil {
 		return err
 	}
 
-	var unfinished runHeap
-	for _, run := range s.runs {
-		if err := unfinished.advance(run); err != nil {
-			return err
+	end, err := s.file.Seek(0, io.SeekCurrent)
+	s.runEnds = append(s.runEnds, end)
+	s.buffer = s.buffer[:0]
+	s.entries = s.entries[:0]
+	return err
+}
+
+// Sorted yields all records in the order of their bytes, each of which is valid until the next. An error ends it.
+// It can be used any number of times, also while an earlier use goes on.
+func (s *Sorter) Sorted() iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		if err := s.merge(yield); err != nil {
+			yield(nil, err)
 		}
 	}
+}
+
+func (s *Sorter) merge(yield func([]byte, error) bool) error {
+	if err := s.writeRun(); err != nil {
+		return err
+	}
+	s.buffer = nil
+	s.entries = nil
+
+	var unfinished runHeap
+	var start int64
+	for _, end := range s.runEnds {
+		next := &run{rest: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), readBufferBytes)}
+		if err := next.advance(); err != nil {
+			return err
+		}
+		heap.Push(&unfinished, next)
+		start = end
+	}
+
 	for len(unfinished) > 0 {
-		least := heap.Pop(&unfinished).(*run)
-		if !yield(least.next, nil) {
+		least := unfinished[0]
+		if !yield(least.record, nil) {
 			return nil
 		}
-		if err := unfinished.advance(least); err != nil {
+		switch err := least.advance(); {
+		case err == nil:
+			heap.Fix(&unfinished, 0)
+		case errors.Is(err, io.EOF):
+			heap.Pop(&unfinished)
+		default:
 			return err
 		}
 	}
@@ -109,36 +160,36 @@ func (s *Sorter) merge(yield func(string, error) bool) error {
 
 // run is a sorted part of the file that is being merged.
 type run struct {
-	next string
-	rest *bufio.Reader
+	record []byte
+	prefix prefix
+	rest   *bufio.Reader
 }
 
-// runHeap orders runs by their next records.
-type runHeap []*run
-
-// advance reads a run's next record and puts the run on the heap, unless it has no record left.
-func (h *runHeap) advance(r *run) error {
+// advance reads the run's next record. It returns io.EOF if there is none.
+func (r *run) advance() error {
 	size, err := binary.ReadUvarint(r.rest)
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}
-
-	record := make([]byte, size)
-	if _, err := io.ReadFull(r.rest, record); err != nil {
-		return err
-	}
-	r.next = string(record)
-	heap.Push(h, r)
-	return nil
+	r.record = slices.Grow(r.record[:0], int(size))[:size]
+	_, err = io.ReadFull(r.rest, r.record)
+	r.prefix = prefixOf(r.record)
+	return err
 }
 
-func (h runHeap) Len() int           { return len(h) }
-func (h runHeap) Less(i, j int) bool { return h[i].next < h[j].next }
-func (h runHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *runHeap) Push(r any)        { *h = append(*h, r.(*run)) }
+// runHeap orders runs by their records.
+type runHeap []*run
+
+func (h runHeap) Len() int      { return len(h) }
+func (h runHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *runHeap) Push(r any)   { *h = append(*h, r.(*run)) }
+
+func (h runHeap) Less(i, j int) bool {
+	if h[i].prefix != h[j].prefix {
+		return h[i].prefix.compare(h[j].prefix) < 0
+	}
+	return bytes.Compare(h[i].record, h[j].record) < 0
+}
 
 func (h *runHeap) Pop() any {
 	last := (*h)[len(*h)-1]

@@ -1,0 +1,278 @@
+package transfer
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/waypost/waypost/internal/api"
+	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/store"
+	"github.com/waypost/waypost/internal/store/feed"
+	"github.com/waypost/waypost/internal/transfer/scratch"
+)
+
+const (
+	// clicksPerWrite is enough for a block that packs well, and keeps the ingester's wait for the click log short.
+	clicksPerWrite = 32_768
+	keysPerSearch  = 65_536
+)
+
+// clickWriter stores the sorted clicks of an import in batches.
+//
+// Keys are hashes, so a batch's keys lie all through the stored ones, and looking them up for each batch would read
+// those again and again. The writer therefore sorts all of the file's keys, and looks them up once before it writes.
+// It looks again only when the store refuses a batch because another import has written in between.
+type clickWriter struct {
+	*clickImport
+	// sortedKeys is nil until the keys are first looked up.
+	sortedKeys *scratch.Sorter
+	taken      takenKeys
+	picker     newClickPicker
+
+	// keys and clicks are those of the rows that wait to be written, and recordBytes is the size of their records.
+	keys        []clickKeys
+	clicks      []clickdata.Click
+	recordBytes int
+	// batch has those of them that are new.
+	batch store.ImportedBatch
+}
+
+// writeSorted stores the sorter's clicks.
+func (c *clickImport) writeSorted(ctx context.Context) error {
+	size := min(c.file.Rows, clicksPerWrite)
+	w := &clickWriter{
+		clickImport: c,
+		taken:       newTakenKeys(c.file.Rows),
+		keys:        make([]clickKeys, 0, size),
+		clicks:      make([]clickdata.Click, 0, size),
+		batch:       store.ImportedBatch{WorkspaceID: c.caller.WorkspaceID()},
+	}
+	defer w.close()
+
+	if err := w.findTakenKeys(ctx); err != nil {
+		return err
+	}
+	if err := w.writeAll(ctx); err != nil {
+		return err
+	}
+	if c.input.DryRun || c.report.Unchanged == 0 {
+		return nil
+	}
+	return c.db.Run(ctx, c.db.Store.AwaitStandby)
+}
+
+func (w *clickWriter) close() {
+	if w.sortedKeys != nil {
+		_ = w.sortedKeys.Close() // Nothing in the file is needed any more.
+	}
+}
+
+func (w *clickWriter) writeAll(ctx context.Context) error {
+	var maker keyMaker
+	for record, err := range w.sorter.Sorted() {
+		if err != nil {
+			return err
+		}
+		keys := maker.keysOf(record)
+		if keys.repeatsID {
+			w.report.Unchanged++
+			continue
+		}
+
+		w.keys = append(w.keys, keys)
+		w.clicks = append(w.clicks, clickOf(record))
+		w.recordBytes += len(record)
+		if len(w.clicks) == clicksPerWrite || w.recordBytes > sorterBytes {
+			if err := w.writeWaiting(ctx); err != nil {
+				return err
+			}
+		}
+	}
+
+	if len(w.clicks) == 0 {
+		return nil
+	}
+	return w.writeWaiting(ctx)
+}
+
+// writeWaiting stores those of the waiting clicks that are new, and counts them all.
+func (w *clickWriter) writeWaiting(ctx context.Context) error {
+	added, err := w.storeNewClicks(ctx)
+	if err != nil {
+		return err
+	}
+
+	w.report.Created += int64(added)
+	w.report.Unchanged += int64(len(w.clicks) - added)
+	w.keys = w.keys[:0]
+	w.clicks = w.clicks[:0]
+	w.recordBytes = 0
+	return w.report.rowProgress()
+}
+
+// storeNewClicks returns the number of waiting clicks that no import has stored. Unless in a dry run, it stores them.
+func (w *clickWriter) storeNewClicks(ctx context.Context) (int, error) {
+	pickerBefore := w.picker
+	for {
+		w.pickBatch()
+		added := len(w.batch.Clicks)
+		if added == 0 || w.input.DryRun {
+			return added, nil
+		}
+		isStored, err := api.Query(ctx, w.db, func(ctx context.Context) (bool, error) {
+			return w.db.Store.ImportClicks(ctx, &w.batch)
+		})
+		if err != nil || isStored {
+			return added, err
+		}
+
+		// The pause lets the other import go on, so that two do not make each other search after every batch.
+		if !feed.Pause(ctx) {
+			return 0, ctx.Err()
+		}
+		if err := w.findTakenKeys(ctx); err != nil {
+			return 0, err
+		}
+		w.picker = pickerBefore
+	}
+}
+
+// pickBatch fills the batch with the waiting clicks that are new.
+func (w *clickWriter) pickBatch() {
+	w.batch.Clicks = w.batch.Clicks[:0]
+	w.batch.Keys = w.batch.Keys[:0]
+	for i := range w.keys {
+		byMeaning, byCells, isNew := w.picker.pick(&w.keys[i], w.taken)
+		if isNew {
+			w.batch.Clicks = append(w.batch.Clicks, w.clicks[i])
+			w.batch.Keys = append(w.batch.Keys,
+				store.StoredKey{ImportedClick: byMeaning.ImportedClick},
+				store.StoredKey{ImportedClick: byCells.ImportedClick})
+		}
+	}
+}
+
+// findTakenKeys marks the file's keys that are stored by now, and those that an earlier click of the file has too.
+func (w *clickWriter) findTakenKeys(ctx context.Context) error {
+	state, err := w.readKeyState(ctx)
+	if err != nil {
+		return err
+	}
+	w.batch.LastImport = state.LastImport
+	// Within a file, only clicks with one id and different times share a key.
+	if !state.MayHaveKeys && !w.hasIDs {
+		return nil
+	}
+	if w.sortedKeys == nil {
+		if err := w.sortKeys(); err != nil {
+			return err
+		}
+	}
+
+	var search keySearch
+	var previous store.ImportedClick
+	for record, err := range w.sortedKeys.Sorted() {
+		if err != nil {
+			return err
+		}
+		key := readKeyRecord(record)
+		if key.ImportedClick == previous {
+			w.taken.add(key.place)
+			continue
+		}
+		previous = key.ImportedClick
+		if !state.MayHaveKeys {
+			continue
+		}
+
+		search.keys = append(search.keys, key.ImportedClick)
+		search.places = append(search.places, key.place)
+		if len(search.keys) == keysPerSearch {
+			if err := w.runSearch(ctx, &search); err != nil {
+				return err
+			}
+		}
+	}
+	return w.runSearch(ctx, &search)
+}
+
+// keySearch is some keys in order, and the place of each in the file.
+type keySearch struct {
+	keys   []store.ImportedClick
+	places []uint32
+}
+
+// runSearch marks those of a search's keys that are stored, and empties the search.
+func (w *clickWriter) runSearch(ctx context.Context, search *keySearch) error {
+	err := w.findStoredKeys(ctx, search.keys, func(index int, _ store.StoredKey) { w.taken.add(search.places[index]) })
+	if err != nil {
+		return err
+	}
+	search.keys = search.keys[:0]
+	search.places = search.places[:0]
+	return w.report.rowProgress()
+}
+
+// sortKeys gives the keys of all the file's clicks to a new sorter.
+func (w *clickWriter) sortKeys() error {
+	var err error
+	w.sortedKeys, err = scratch.NewSorter(w.config.ScratchDir, sorterBytes)
+	if err != nil {
+		return err
+	}
+
+	var maker keyMaker
+	var keyRecord []byte
+	for record, err := range w.sorter.Sorted() {
+		if err != nil {
+			return err
+		}
+		keys := maker.keysOf(record)
+		if keys.repeatsID {
+			continue
+		}
+		for _, key := range [...]fileKey{keys.byMeaning, keys.byCells} {
+			keyRecord = appendKeyRecord(keyRecord[:0], key)
+			if err := w.sortedKeys.Add(keyRecord); err != nil {
+				return err
+			}
+		}
+
+		if keys.byMeaning.place%keysPerSearch == 0 {
+			if err := w.report.rowProgress(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// appendKeyRecord appends a key in a form that sorts as the store's keys do, and then by place.
+func appendKeyRecord(to []byte, key fileKey) []byte {
+	to = binary.BigEndian.AppendUint64(to, uint64(key.LinkID))
+	to = binary.BigEndian.AppendUint64(to, uint64(key.Key))
+	return binary.BigEndian.AppendUint32(to, key.place)
+}
+
+func readKeyRecord(record []byte) fileKey {
+	var key fileKey
+	key.LinkID = int64(binary.BigEndian.Uint64(record))
+	key.Key = int64(binary.BigEndian.Uint64(record[8:]))
+	key.place = binary.BigEndian.Uint32(record[16:])
+	return key
+}
+
+func (c *clickImport) readKeyState(ctx context.Context) (store.ImportedKeyState, error) {
+	return api.Query(ctx, c.db, func(ctx context.Context) (store.ImportedKeyState, error) {
+		return c.db.Store.ImportedKeyState(ctx, c.caller.WorkspaceID())
+	})
+}
+
+// findStoredKeys calls found for each of the keys that is stored. They must be in order, and differ.
+func (c *clickImport) findStoredKeys(
+	ctx context.Context, keys []store.ImportedClick, found func(index int, key store.StoredKey),
+) error {
+	return c.db.Run(ctx, func(ctx context.Context) error {
+		return c.db.Store.FindImportedClicks(ctx, c.caller.WorkspaceID(), keys, found)
+	})
+}

@@ -3,24 +3,35 @@ package store
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/waypost/waypost/models"
 )
 
-// LinkAddresses reads only the ids, hosts, codes and behaviours of links, which is what an export of clicks needs.
-// The map lacks the links that are erased.
-func (s *Store) LinkAddresses(ctx context.Context, ids []int64) (map[int64]*Link, error) {
-	query := s.db.NewSelect().
-		TableExpr("links AS l").
-		ColumnExpr("l.id, l.code, l.behaviour, "+hostColumn).
-		Where("l.id = ANY(?)", pgdialect.Array(ids)).
-		Where("l.erased_at IS NULL")
-	links, err := all[Link](ctx, "read links' addresses", query)
-	if err != nil {
-		return nil, err
-	}
-	return index(links, func(link *Link) int64 { return link.ID }), nil
+// EachLinkAddress reads only the ids, hosts, codes and behaviours of links, which is what an export of clicks needs.
+// It leaves out those that are erased. All links come in the same variable, so visit must copy what it keeps.
+func (s *Store) EachLinkAddress(ctx context.Context, ids []int64, visit func(*Link)) error {
+	const sql = `
+		SELECT id, code, coalesce(behaviour, ''), coalesce(host, '')
+		FROM (SELECT l.id, l.code, l.behaviour, ` + hostColumn + `
+			FROM links l WHERE l.id = ANY($1) AND l.erased_at IS NULL) AS addresses`
+
+	var link Link
+	var behaviour string
+	var reads statements
+	reads.Queue("SELECT " + planSettings)
+	reads.Queue(sql, ids).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&link.ID, &link.Code, &behaviour, &link.Host}, func() error {
+			if err := link.Behaviour.Scan(behaviour); err != nil {
+				return err
+			}
+			visit(&link)
+			return nil
+		})
+		return err
+	})
+	return failed("read links' addresses", s.sendBatch(ctx, &reads))
 }
 
 // HasGuardedSplitTest reports whether a link with a password, a click limit or a confirmation has or had variants.

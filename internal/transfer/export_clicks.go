@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/waypost/waypost/internal/access"
@@ -14,6 +16,13 @@ import (
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/transfer/format"
 	"github.com/waypost/waypost/models"
+)
+
+// An export of clicks remembers up to maxExportLinks links, beside those of one step. It reads them again after
+// exportLinkLifetime, so that an edit or an erasure reaches it as soon as it reaches a replica.
+const (
+	maxExportLinks     = 50_000
+	exportLinkLifetime = time.Second
 )
 
 // ExportClicksInput selects the clicks to export.
@@ -41,7 +50,13 @@ func (s *Service) ExportClicks(
 	}
 
 	return s.exports.Do(ctx, caller.WorkspaceID(), func() error {
-		export := &clickExport{Service: s, caller: caller, filter: filter, file: format.NewClickWriter(to, kind)}
+		export := &clickExport{
+			Service:    s,
+			caller:     caller,
+			filter:     filter,
+			file:       format.NewClickWriter(to, kind),
+			knownLinks: map[int64]*clickedLink{},
+		}
 		return export.run(ctx, input)
 	})
 }
@@ -52,7 +67,12 @@ type clickExport struct {
 	caller access.Caller
 	filter store.ClickFilter
 	file   format.Writer[format.Click]
-	walk   *store.ClickWalk
+
+	// Once the walk has begun, the fields below belong to the goroutine that reads.
+	walk *store.ClickWalk
+	// knownLinks has the links that were read since knownSince. An erased one is nil.
+	knownLinks map[int64]*clickedLink
+	knownSince time.Time
 }
 
 func (e *clickExport) run(ctx context.Context, input ExportClicksInput) error {
@@ -64,8 +84,11 @@ func (e *clickExport) run(ctx context.Context, input ExportClicksInput) error {
 		input.OnNotice(notice)
 	}
 
-	for !e.walk.IsDone() {
-		if err := e.writeNextClicks(ctx); err != nil {
+	for step, err := range readAhead(ctx, e.steps) {
+		if err != nil {
+			return err
+		}
+		if err := e.writeStep(step); err != nil {
 			return err
 		}
 	}
@@ -121,49 +144,107 @@ func expiredNotice(
 	return fmt.Sprintf("Single clicks are kept from %s (UTC), so this export lacks %s.", keptFrom, amount), nil
 }
 
-// writeNextClicks takes one step of the walk, and writes its clicks.
-func (e *clickExport) writeNextClicks(ctx context.Context) error {
-	var clicks []*clickdata.Click
+// clickedLink is what an export says of a click's link.
+type clickedLink struct {
+	format.Address
+	id        string
+	shortURL  string
+	hidesURLs bool
+}
+
+// exportStep is the clicks of one step of the walk. It has a link for each, which is nil if that link is erased.
+type exportStep struct {
+	clicks []*clickdata.Click
+	links  []*clickedLink
+}
+
+// steps takes the walk to its end.
+func (e *clickExport) steps(ctx context.Context) iter.Seq2[exportStep, error] {
+	return func(yield func(exportStep, error) bool) {
+		for !e.walk.IsDone() {
+			step, err := e.nextStep(ctx)
+			if !yield(step, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (e *clickExport) nextStep(ctx context.Context) (exportStep, error) {
+	var step exportStep
 	err := e.clicks.ReadClicks(ctx, e.filter, func(ctx context.Context, snapshot *store.Snapshot) error {
 		var err error
-		clicks, err = e.walk.Step(ctx, snapshot)
+		step.clicks, err = e.walk.Step(ctx, snapshot)
 		return err
-	})
-	if err != nil || len(clicks) == 0 {
-		return err
-	}
-	links, err := api.Query(ctx, e.db, func(ctx context.Context) (map[int64]*store.Link, error) {
-		return e.db.Store.LinkAddresses(ctx, click.LinkIDsOf(clicks))
 	})
 	if err != nil {
-		return err
+		return exportStep{}, err
+	}
+	if err := e.readClickedLinks(ctx, step.clicks); err != nil {
+		return exportStep{}, err
 	}
 
+	step.links = make([]*clickedLink, len(step.clicks))
+	for i, stored := range step.clicks {
+		step.links[i] = e.knownLinks[stored.LinkID]
+	}
+	return step, nil
+}
+
+// readClickedLinks adds the clicks' links to knownLinks.
+func (e *clickExport) readClickedLinks(ctx context.Context, clicks []*clickdata.Click) error {
+	if len(e.knownLinks) >= maxExportLinks || time.Since(e.knownSince) > exportLinkLifetime {
+		clear(e.knownLinks)
+		e.knownSince = time.Now()
+	}
+
+	var unknownIDs []int64
 	for _, stored := range clicks {
-		clicked := links[stored.LinkID]
+		if _, isKnown := e.knownLinks[stored.LinkID]; !isKnown {
+			e.knownLinks[stored.LinkID] = nil
+			unknownIDs = append(unknownIDs, stored.LinkID)
+		}
+	}
+	if len(unknownIDs) == 0 {
+		return nil
+	}
+
+	slices.Sort(unknownIDs)
+	return e.db.Run(ctx, func(ctx context.Context) error {
+		return e.db.Store.EachLinkAddress(ctx, unknownIDs, func(clicked *store.Link) {
+			e.knownLinks[clicked.ID] = &clickedLink{
+				Address:   format.Address{Host: clicked.Host, Code: clicked.Code},
+				id:        api.FormatID(clicked.ID),
+				shortURL:  e.links.BaseOf(clicked).ShortURL(clicked.Code),
+				hidesURLs: link.HidesURLs(e.caller, clicked),
+			}
+		})
+	})
+}
+
+func (e *clickExport) writeStep(step exportStep) error {
+	var row format.Click
+	for i, stored := range step.clicks {
+		clicked := step.links[i]
 		// The clicks of a link that is being erased are left out.
 		if clicked == nil {
 			continue
 		}
-		if err := e.file.Write(e.exportedClick(stored, clicked)); err != nil {
+		if clicked.hidesURLs {
+			stored = e.links.WithoutURLLabel(stored)
+		}
+
+		row.Address = clicked.Address
+		row.ShortURL = clicked.shortURL
+		row.LinkID = clicked.id
+		row.ID = e.clicks.ClickID(stored)
+		row.At = stored.At()
+		row.IsBot = &stored.IsBot
+		row.IsFirst = stored.IsFirst
+		row.Traits = stored.Traits
+		if err := e.file.Write(&row); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (e *clickExport) exportedClick(stored *clickdata.Click, clicked *store.Link) *format.Click {
-	if link.HidesURLs(e.caller, clicked) {
-		stored = e.links.WithoutURLLabel(stored)
-	}
-	return &format.Click{
-		Address:  format.Address{Host: clicked.Host, Code: clicked.Code},
-		ShortURL: e.links.BaseOf(clicked).ShortURL(clicked.Code),
-		ID:       e.clicks.ClickID(stored),
-		LinkID:   api.FormatID(clicked.ID),
-		At:       stored.At(),
-		IsBot:    &stored.IsBot,
-		IsFirst:  stored.IsFirst,
-		Traits:   stored.Traits,
-	}
 }

@@ -20,7 +20,7 @@ const (
 
 type exportCommand struct {
 	Clicks      bool             `help:"Export clicks in place of links."`
-	Format      string           `enum:",csv,json" default:"" placeholder:"TYPE" help:"csv, or json, which also holds the settings of domains. Default: json if the file's name ends in .json, and otherwise csv."`
+	Format      string           `enum:",csv,json,parquet" default:"" placeholder:"TYPE" help:"csv; json, which also holds the settings of domains; or with --clicks parquet, for tools such as DuckDB. Default: what the file's name ends in, and otherwise csv."`
 	BOM         bool             `name:"bom" help:"Start a CSV file with the byte-order mark by which Excel knows UTF-8."`
 	Output      string           `short:"o" placeholder:"FILE" help:"Write this file whole, or leave it as it was. A new file can be read only by its owner. Default: standard output."`
 	Tags        []string         `name:"tag" short:"t" sep:"none" placeholder:"TAG" help:"Only links with this tag. Repeat it to ask for all of several, or with --clicks for any."`
@@ -51,7 +51,7 @@ func (*exportCommand) Help() string {
 		"With --clicks it needs " + clickScopes
 
 	return `It writes every link outside the trash, oldest first, or with --clicks every click. Flags narrow that down,
-and a flag for the other kind of export is refused. "waypost import" reads the file.
+and a flag for the other kind of export is refused. "waypost import" reads the file, unless it is Parquet.
 
 Standard error says how many clicks retention has removed, if any. An export that is cut off exits with 4,
 and standard output then has only a part. On a terminal, control characters are shown as escapes.
@@ -63,7 +63,8 @@ Examples:
   waypost export > links.csv
   waypost export --output links.json
   waypost export --tag spring --bom --output spring.csv
-  waypost export --clicks sale --from 30d --no-bots` + remoteHelp(scopes)
+  waypost export --clicks sale --from 30d --no-bots
+  waypost export --clicks --output clicks.parquet` + remoteHelp(scopes)
 }
 
 func (c *exportCommand) Run(env *environment, parsed *kong.Context) error {
@@ -117,13 +118,11 @@ func (c *exportCommand) checkKind(parsed *kong.Context) error {
 
 // newJob checks the flags, and returns a job that lacks only its client.
 func (c *exportCommand) newJob() (*exportJob, error) {
-	job := &exportJob{format: client.CSV, bom: c.BOM}
-	if outputFormat(c.Format, c.Output) == "json" {
-		job.format = client.JSON
+	format, err := c.chooseFormat()
+	if err != nil {
+		return nil, err
 	}
-	if c.BOM && job.format == client.JSON {
-		return nil, usagef("--bom is for CSV; JSON must not have one")
-	}
+	job := &exportJob{format: format, bom: c.BOM}
 
 	times, err := newTimeParser(c.Zone, past)
 	if err != nil {
@@ -138,6 +137,24 @@ func (c *exportCommand) newJob() (*exportJob, error) {
 		return nil, err
 	}
 	return job, nil
+}
+
+// chooseFormat returns the format that the flags or the file's name ask for, unless it does not go with the rest.
+func (c *exportCommand) chooseFormat() (client.ExportFormat, error) {
+	format := client.ExportFormat(outputFormat(c.Format, c.Output))
+	if format != client.JSON && format != client.Parquet {
+		return client.CSV, nil
+	}
+	if c.BOM {
+		return "", usagef("--bom is for CSV; JSON and Parquet must not have one")
+	}
+	if format == client.Parquet && !c.Clicks {
+		return "", usagef("Parquet is for clicks; give --clicks, or export links with --format csv or json")
+	}
+	if format == client.Parquet && isStandardOutput(c.Output) && terminal.IsTerminal(os.Stdout) {
+		return "", usagef("Parquet is not text; give --output, or send standard output to a file or a pipe")
+	}
+	return format, nil
 }
 
 func (f *linkExportFlags) query(tags []string, times timeParser) (client.LinkQuery, error) {

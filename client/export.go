@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -16,17 +17,34 @@ import (
 // ExportFormat is the file type of an export.
 type ExportFormat string
 
-// The file types of an export. Both hold every setting of a link, and JSON also holds the settings of domains.
+// The file types of an export. CSV and JSON hold every setting of a link, and JSON also holds the settings of domains.
+// Parquet is for analysing clicks with tools such as DuckDB. It cannot hold links, and Import does not read it.
 const (
-	CSV  ExportFormat = "csv"
-	JSON ExportFormat = "json"
+	CSV     ExportFormat = "csv"
+	JSON    ExportFormat = "json"
+	Parquet ExportFormat = "parquet"
 )
 
 func (f ExportFormat) mediaType() string {
-	if f == JSON {
+	switch f {
+	case JSON:
 		return "application/json"
+	case Parquet:
+		return "application/vnd.apache.parquet"
+	default:
+		return "text/csv"
 	}
-	return "text/csv"
+}
+
+// parquetEnd is the last bytes of a Parquet file.
+const parquetEnd = "PAR1"
+
+// end returns the bytes with which a whole file ends.
+func (f ExportFormat) end() []byte {
+	if f == Parquet {
+		return []byte(parquetEnd)
+	}
+	return []byte("\n")
 }
 
 // ExportOptions says how an export is written.
@@ -50,6 +68,9 @@ func (c *Client) ExportLinks(ctx context.Context, to io.Writer, query LinkQuery,
 	if cmp.Or(query.Order, Oldest) != Oldest {
 		return invalid("Order", "cannot be chosen: an export has the oldest link first")
 	}
+	if options.Format == Parquet {
+		return invalid("Format", "can be Parquet only for clicks; export links as CSV or JSON")
+	}
 
 	parameters := queryString{
 		"tag":       query.TagsAll,
@@ -68,8 +89,8 @@ func (c *Client) ExportLinks(ctx context.Context, to io.Writer, query LinkQuery,
 	return c.export(ctx, to, parameters, options)
 }
 
-// ExportClicks writes the clicks that match the query as a file that Import reads. It leaves out the clicks
-// of bots unless the filter has IncludeBots. [Client.ExportLinks] describes the timeout and the retries.
+// ExportClicks writes the clicks that match the query as a file that Import reads, or as Parquet. It leaves out the
+// clicks of bots unless the filter has IncludeBots. [Client.ExportLinks] describes the timeout and the retries.
 func (c *Client) ExportClicks(ctx context.Context, to io.Writer, query ClickQuery, options ExportOptions) error {
 	filter := query.Filter
 	parameters := queryString{
@@ -148,8 +169,8 @@ func (c *Client) exportOnce(
 	if output.err != nil {
 		return nil, output.err
 	}
-	// A gateway can cut a body short and still end it properly. A whole export ends in a line break.
-	if err == nil && output.lastByte != '\n' {
+	// A gateway can cut a body short and still end it properly.
+	if err == nil && !bytes.HasSuffix(output.lastBytes, options.Format.end()) {
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
@@ -169,7 +190,8 @@ func (c *Client) exportOnce(
 type exportWriter struct {
 	to         io.Writer
 	hasWritten bool
-	lastByte   byte
+	// lastBytes is enough of the end to tell whether the file is whole.
+	lastBytes []byte
 	// err is the error of the caller's writer.
 	err error
 }
@@ -180,6 +202,8 @@ func (w *exportWriter) Write(data []byte) (int, error) {
 		return 0, w.err
 	}
 	w.hasWritten = true
-	w.lastByte = data[len(data)-1]
+	const kept = len(parquetEnd)
+	w.lastBytes = append(w.lastBytes, data[max(len(data)-kept, 0):]...)
+	w.lastBytes = w.lastBytes[max(len(w.lastBytes)-kept, 0):]
 	return len(data), nil
 }

@@ -93,6 +93,14 @@ func TestAViewerExportsWhatAPageShowsButNeverHalfOfItAndCannotImport(t *testing.
 	export("links/"+links[0].ID+"?period=7d&country=DE&city=", "#clicks .figure", "2", "#export-clicks")
 	b.expectExportedColumn(folder, "country", "DE", "DE")
 
+	b.click("#export-clicks")
+	b.click(`dialog input[value="parquet"]`)
+	proxy.deliver <- true
+	b.click("dialog .primary")
+	if content := b.takeExport(folder); !bytes.HasPrefix(content, []byte("PAR1")) {
+		t.Errorf("the Parquet file is %q", content)
+	}
+
 	dropped := b.writeFile("links.txt", "https://example.com/\n")
 	b.dragOver(dropped)
 	b.drag(dropped, input.DispatchDragEventTypeDrop)

@@ -205,6 +205,11 @@ func TestAnExportTakesFiltersAndKeepsFormulasText(t *testing.T) {
 	equal(t, "the name", head.Header.Get("Content-Disposition"), `attachment; filename="waypost-links.json"`)
 	restRefused(t, w.rest("GET /v1/exports?clicks=true&search=a", ""), 422, "INVALID", "search", "")
 	restRefused(t, w.rest("GET /v1/exports?format=json&bom=true", ""), 422, "INVALID", "bom", "CSV only")
+
+	head = w.rest("HEAD /v1/exports?clicks=true&format=parquet", "")
+	equal(t, "the type", head.Header.Get("Content-Type"), "application/vnd.apache.parquet")
+	restRefused(t, w.rest("GET /v1/exports?format=parquet", ""), 422, "INVALID", "format", "only with clicks=true")
+	restRefused(t, w.rest("GET /v1/exports?clicks=true&format=parquet&bom=true", ""), 422, "INVALID", "bom", "CSV only")
 }
 
 func TestWhatAnExportShowsGoesByScope(t *testing.T) {

@@ -72,18 +72,60 @@ func TestAHistoryExplainsAnImportedTotalBeforeItAddsToIt(t *testing.T) {
 	imports(t, w.Client, "clicks=true", header+history("more", 6), "3 3 0")
 	w.hasLink("more", "clickCount", "{clickCount:8}")
 
-	id := w.Delete(
-		object{
-			"id": apitest.Result[struct{ ID string }](w.Client, `{ result: linkByCode(code: "more") { id } }`, nil).ID,
-		},
-	).Link.ID
+	for _, code := range []string{"more", "fewer"} {
+		link := apitest.Result[struct{ ID string }](w.Client, `{ result: linkByCode(code: "`+code+`") { id } }`, nil)
+		w.Delete(object{"id": link.ID})
+	}
 	emptyTrash(w.Client, object{})
-	apitest.Eventually(t, "nothing is left of its history", func() bool {
-		return w.count(
-			`SELECT (SELECT count(*) FROM imported_clicks WHERE link_id = $1) + (SELECT count(*) FROM carried_clicks WHERE link_id = $1)`,
-			id,
-		) == 0
+	apitest.Eventually(t, "nothing is left of their histories", func() bool {
+		return w.count(`SELECT (SELECT count(*) FROM imported_key_pages) + (SELECT count(*) FROM carried_clicks)`) == 0
 	})
+}
+
+func TestTwoImportsAtOnceStoreEachClickOnce(t *testing.T) {
+	w := start(t)
+	w.link("a")
+	// Every two rows are alike, and the files share 100 rows.
+	history := func(from int) string {
+		return "code,clicked_at\n" + rowsOf(200, func(i int) string {
+			return "a," + utc("2020-01-01 00:00").Add(time.Duration((from+i)/2)*time.Hour).Format(time.RFC3339)
+		})
+	}
+
+	// While the log is locked, both imports find that none of their clicks is stored.
+	lock, err := w.database().Begin(t.Context())
+	check(t, err)
+	_, err = lock.Exec(t.Context(), `SELECT FROM logs WHERE name = 'clicks' FOR UPDATE`)
+	check(t, err)
+	created := together(3, func(i int) int64 {
+		if i < 2 {
+			events := importEvents(t, w.replica().Client, "clicks=true", history(100*i))
+			return events[len(events)-1].Report.Created
+		}
+		apitest.Eventually(t, "both imports wait", func() bool {
+			return w.count(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
+				AND wait_event_type = 'Lock'`) >= 2
+		})
+		check(t, lock.Rollback(t.Context()))
+		return 0
+	})
+
+	equal(t, "the clicks that both created", created[0]+created[1], 300)
+	reads(t, w.Client, `stats { clicks }`, "{clicks:300}")
+	ids := map[string]bool{}
+	for row := range strings.Lines(exports(t, w.Client, "clicks=true")) {
+		id, _, _ := strings.Cut(row, ",")
+		ids[id] = true
+	}
+	equal(t, "the different ids, with the header", len(ids), 301)
+}
+
+func TestRowsWithOneIDAreOneClickWhateverTheirTimes(t *testing.T) {
+	w := start(t)
+	w.link("a")
+	const file = "id,code,clicked_at\n1,a,2021-01-03T00:00:00Z\n2,a,2021-01-02T00:00:00Z\n1,a,2021-01-01T00:00:00Z\n"
+	w.rehearsesAndImports("clicks=true&column=id=id", file, "2 1 0")
+	w.rehearsesAndImports("clicks=true&column=id=id", file, "0 3 0")
 }
 
 func TestAHistoryOfYearsInAnyOrderIsRolledUpInSteps(t *testing.T) {

@@ -73,6 +73,28 @@ one.example/c,2026-04-03T10:00:00Z,FR,curl/8.5.0`).start().wantExit(0)
 	}
 }
 
+func TestParquetIsOnlyForClicksAndNotForATerminalOrAnImport(t *testing.T) {
+	w := start(t)
+	w.link("a")
+	w.command("import", "-", "--clicks").withInput("code,clicked_at\na,2026-04-01T10:00:00Z").start().wantExit(0)
+
+	file := filepath.Join(t.TempDir(), "clicks.parquet")
+	w.output("export", "--clicks", "--output", file)
+	content := must(os.ReadFile(file))(t)
+	equal(t, "the format by the name", string(content[:4]), "PAR1")
+	wantFile(t, file, w.output("export", "--clicks", "--format", "parquet"))
+	w.command("export", "--clicks", "--format", "parquet", "--url", w.failing(losses[1])).start().wantExit(4)
+
+	w.command("import", "--clicks", file).start().wantExit(1, "does not import")
+	w.command("export", "--format", "parquet").start().wantExit(2, "Parquet is for clicks")
+	w.command("export", "--clicks", "--format", "parquet", "--bom").start().wantExit(2, "--bom is for CSV")
+	terminal, screen := openTerminal(t)
+	c := w.command("export", "--clicks", "--format", "parquet")
+	c.Stdout = terminal
+	c.start().wantExit(2, "not text")
+	equal(t, "on the terminal", screen(), "")
+}
+
 func TestExportWritesAWholeFileOrNoneAndCannotSteerATerminal(t *testing.T) {
 	w := start(t)
 	must(w.sdk.CreateLink(w.ctx, client.NewLink{DestinationURL: somewhere, Title: "\u202eturned"}))(t)

@@ -35,14 +35,11 @@ type exportJob struct {
 // ExportForm returns a form that asks in which format to export what a query selects. intro says what that is.
 func (j *Jobs) ExportForm(client *api.Client, query url.Values, intro string) *components.Form {
 	format := &components.Input{
-		Name:  "format",
-		Kind:  components.InputRadios,
-		Label: "Format",
-		Text:  "csv",
-		Choices: []components.Choice{
-			{Value: "csv", Label: "CSV", Hint: "For a spreadsheet."},
-			{Value: "json", Label: "JSON", Hint: "For a program, or for another Waypost."},
-		},
+		Name:    "format",
+		Kind:    components.InputRadios,
+		Label:   "Format",
+		Text:    "csv",
+		Choices: exportFormats(query),
 	}
 	return &components.Form{
 		Heading: "Export " + exportNoun(query),
@@ -54,6 +51,19 @@ func (j *Jobs) ExportForm(client *api.Client, query url.Values, intro string) *c
 			return nil
 		},
 	}
+}
+
+// exportFormats lists the formats in which what a query selects can be exported.
+func exportFormats(query url.Values) []components.Choice {
+	formats := []components.Choice{
+		{Value: "csv", Label: "CSV", Hint: "For a spreadsheet."},
+		{Value: "json", Label: "JSON", Hint: "For a program, or for another Waypost."},
+	}
+	if query.Has("clicks") {
+		const hint = "For DuckDB, pandas or a data warehouse. It cannot be imported here."
+		formats = append(formats, components.Choice{Value: "parquet", Label: "Parquet", Hint: hint})
+	}
+	return formats
 }
 
 func exportNoun(query url.Values) string {

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"net/url"
-	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -139,18 +138,21 @@ func (s *screen) renderExports() app.UI {
 }
 
 func (s *screen) renderExport(label, detail string, query url.Values) app.UI {
+	var buttons []app.UI
+	for _, format := range exportFormats(query) {
+		buttons = append(buttons, s.exportButton(query, format))
+	}
 	return app.Li().Class("part").Body(
 		app.Div().Body(app.Strong().Text(label), components.Hint(detail)),
-		buttonRow(s.exportButton(query, "csv"), s.exportButton(query, "json")),
+		buttonRow(buttons...),
 	)
 }
 
-func (s *screen) exportButton(query url.Values, format string) app.UI {
+func (s *screen) exportButton(query url.Values, format components.Choice) app.UI {
 	noun := exportNoun(query)
-	formatName := strings.ToUpper(format)
-	return button("export-"+noun+"-"+format, "", func() { s.Jobs.export(s.Client, query, format) }).
-		Aria("label", "Export "+noun+" as "+formatName).
-		Body(components.IconDownload.Labelled(formatName)...)
+	return button("export-"+noun+"-"+format.Value, "", func() { s.Jobs.export(s.Client, query, format.Value) }).
+		Aria("label", "Export "+noun+" as "+format.Label).
+		Body(components.IconDownload.Labelled(format.Label)...)
 }
 
 // button takes a double click as one, since on this screen the first click often puts another button in its place.

@@ -15,6 +15,12 @@ import (
 // errHeadersOnly stops an export once the answer to HEAD has its headers.
 var errHeadersOnly = errors.New("the answer to HEAD is complete")
 
+var exportContentTypes = map[format.Format]string{
+	format.CSV:     "text/csv; charset=utf-8",
+	format.JSON:    "application/json",
+	format.Parquet: "application/vnd.apache.parquet",
+}
+
 // exportFile exports links or clicks. The parameter "clicks" decides which, and so the scope and the other parameters.
 func exportFile(c *call) error {
 	// A value that is not valid is refused later, with the other parameters.
@@ -30,6 +36,9 @@ func exportLinks(c *call) error {
 	file, err := c.newDownload("links", models.ScopeLinksRead, linkFilterParameters(&filter))
 	if err != nil {
 		return err
+	}
+	if file.format == format.Parquet {
+		return invalid("format", "can be parquet only with clicks=true; export links as csv or json")
 	}
 
 	err = c.Transfer.ExportLinks(c.r.Context(), c.caller, filter, file.format, file)
@@ -73,21 +82,17 @@ func (c *call) newDownload(contents string, scope models.Scope, filters []parame
 	file := &download{format: format.CSV}
 	common := []parameter{
 		plain("clicks", asBool, new(bool)), // exportFile has acted on its value.
-		plain("format", asChoice(format.CSV, format.JSON), &file.format),
+		plain("format", asChoice(format.CSV, format.JSON, format.Parquet), &file.format),
 		plain("bom", asBool, &file.withBOM),
 	}
 	if err := c.readQuery(slices.Concat(common, filters)...); err != nil {
 		return nil, err
 	}
-	if file.format == format.JSON && file.withBOM {
-		return nil, invalid("bom", "is for CSV only; JSON must not start with one")
+	if file.format != format.CSV && file.withBOM {
+		return nil, invalid("bom", "is for CSV only; JSON and Parquet must not start with one")
 	}
 
-	contentType := "text/csv; charset=utf-8"
-	if file.format == format.JSON {
-		contentType = "application/json"
-	}
-	file.stream = c.newStream(scope, contentType)
+	file.stream = c.newStream(scope, exportContentTypes[file.format])
 	file.fileName = fmt.Sprintf("waypost-%s.%s", contents, file.format)
 	return file, nil
 }

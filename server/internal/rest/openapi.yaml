@@ -768,10 +768,12 @@ paths:
 
         A click has `id`, `short_url`, `domain`, `code`, `link_id`, `clicked_at`, `is_bot`, `is_first` (its visitor's first on that link and UTC day), `country`, `city`, `referrer`, `device`, `browser`, `os`, `language`, `utm_source`, `utm_medium`, `utm_campaign`, `rule`, `variant` and `channel`.
 
+        Parquet has the same columns, compressed with Zstandard. `clicked_at` is a timestamp in UTC with microseconds, `is_bot` and `is_first` are booleans, and the others are text, or null where JSON has that. An import does not read Parquet.
+
         So that a spreadsheet runs no formula, a CSV cell gets a leading `'` if it starts with a tab, a line end, `=`, `+`, `-`, `@` or their full-width forms, also behind spaces and apostrophes. An import removes one such apostrophe from any table. An apostrophe also follows each `;`, tab or line end that comes before one of those characters inside a cell, and an import removes these from Waypost's own files. A program that needs the exact text should read JSON.
       security: [key: [LINKS_READ]]
       parameters:
-        - {name: format, in: query, description: The file type., schema: {type: string, enum: [csv, json], default: csv}, example: json}
+        - {name: format, in: query, description: The file type. Parquet is only for clicks., schema: {type: string, enum: [csv, json, parquet], default: csv}, example: json}
         - {name: bom, in: query, description: "True starts a CSV file with a byte-order mark, without which Excel misreads UTF-8.", schema: {type: boolean, default: false}}
         - {name: clicks, in: query, description: True exports clicks., schema: {type: boolean, default: false}}
         - {name: tag, in: query, description: "Links with every one of these tags, or clicks on links with any of them.", schema: {$ref: "#/components/schemas/Tags"}}
@@ -804,11 +806,12 @@ paths:
         - $ref: "#/components/parameters/unknown"
       responses:
         "200":
-          description: "The file, as `text/csv` or `application/json`. If retention has removed clicks that it would hold, the header `Waypost-Notice` says so."
+          description: "The file, as `text/csv`, `application/json` or `application/vnd.apache.parquet`. If retention has removed clicks that it would hold, the header `Waypost-Notice` says so."
           headers: *rate
           content:
             text/csv: {schema: *file}
             application/json: {schema: {type: object, description: Waypost's export format.}}
+            application/vnd.apache.parquet: {schema: *file}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}

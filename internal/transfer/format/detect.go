@@ -26,6 +26,7 @@ var otherFormats = []struct {
 	{"7z\xBC\xAF", "The file is a 7-Zip archive. Unpack it, and import the file inside."},
 	{"\xFF\xFE\x00\x00", "The file is in UTF-32. Save it as UTF-8."},
 	{"\x00\x00\xFE\xFF", "The file is in UTF-32. Save it as UTF-8."},
+	{"PAR1\x15", "The file is in Parquet, which Waypost writes but does not import. Export it as CSV or JSON instead."},
 	{"%PDF-", "The file is a PDF document. Export the links as CSV, XLSX or JSON instead."},
 	{"SQLite format 3", "The file is an SQLite database. Export its table of links as CSV."},
 	{`{\rtf`, "The file is rich text (.rtf). Save it as plain text."},

@@ -16,6 +16,8 @@ type Format string
 const (
 	CSV  Format = "csv"
 	JSON Format = "json"
+	// Parquet is only for clicks, and cannot be imported.
+	Parquet Format = "parquet"
 )
 
 const exportBufferBytes = 64 << 10
@@ -50,6 +52,9 @@ func newLinkWriter(to io.Writer, format Format, domains []*models.Domain, column
 
 // NewClickWriter starts an export of clicks.
 func NewClickWriter(to io.Writer, format Format) Writer[Click] {
+	if format == Parquet {
+		return newParquetWriter(to)
+	}
 	if format != JSON {
 		return newCSVWriter(to, clickColumns)
 	}

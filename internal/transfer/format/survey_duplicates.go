@@ -65,17 +65,18 @@ func (s *duplicateSurvey) add(f *File, row *record.Record) error {
 	binary.BigEndian.PutUint64(head[numberOffset:], uint64(f.Rows))
 	binary.BigEndian.PutUint64(head[unusedHashOffset:], unusedHash)
 	binary.BigEndian.PutUint64(head[lineOffset:], uint64(row.Line))
-	return s.sorter.Add(string(head[:]) + record.Quote(row.Cell(f.layout.columnOf[fieldURL])))
+	return s.sorter.Add(append(head[:], record.Quote(row.Cell(f.layout.columnOf[fieldURL]))...))
 }
 
 // findDiffering counts the rows whose unused cells are not those of their link's first row.
 func (s *duplicateSurvey) findDiffering() (occurrences, error) {
 	var found occurrences
 	var firstOfLink string
-	for row, err := range s.sorter.Sorted() {
+	for sorted, err := range s.sorter.Sorted() {
 		if err != nil {
 			return occurrences{}, err
 		}
+		row := string(sorted)
 		if !strings.HasPrefix(firstOfLink, row[:numberOffset]) {
 			firstOfLink = row
 		}

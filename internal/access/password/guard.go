@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/access/ratelimit"
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/memo"
 )
 
@@ -32,9 +33,9 @@ const (
 )
 
 // Guard checks the passwords of many subjects, such as links or email addresses, and limits wrong guesses.
-// It checks one password at a time, so guessing takes no more than one processor.
+// It checks one password at a time, so guessing takes no more than one processor. Workspaces take turns.
 type Guard[Subject comparable] struct {
-	semaphore chan struct{}
+	semaphore *fair.Semaphore
 	byGuesser *ratelimit.Limiter[guesser[Subject]]
 	byNetwork *ratelimit.Limiter[netip.Prefix]
 	bySubject *ratelimit.Limiter[Subject]
@@ -53,7 +54,7 @@ type guesser[Subject comparable] struct {
 // NewGuard makes a Guard.
 func NewGuard[Subject comparable]() *Guard[Subject] {
 	return &Guard[Subject]{
-		semaphore:  make(chan struct{}, 1),
+		semaphore:  fair.NewSemaphore(fair.OneAtATime()),
 		byGuesser:  ratelimit.New[guesser[Subject]](ratelimit.Limit{Quota: guessesPerGuesser, Period: guessPeriod}),
 		byNetwork:  ratelimit.New[netip.Prefix](ratelimit.Limit{Quota: guessesPerNetwork, Period: guessPeriod}),
 		bySubject:  ratelimit.New[Subject](ratelimit.Limit{Quota: guessesPerSubject, Period: guessPeriod}),
@@ -75,12 +76,11 @@ func (g *Guard[Subject]) Check(
 ) (isRight bool, retryAfter int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, queueTimeout)
 	defer cancel()
-	select {
-	case g.semaphore <- struct{}{}:
-		defer func() { <-g.semaphore }()
-	case <-ctx.Done():
-		return false, 0, ctx.Err()
+	slot, err := g.semaphore.Acquire(ctx)
+	if err != nil {
+		return false, 0, err
 	}
+	defer slot.Release()
 
 	now := time.Now()
 	who := guesser[Subject]{subject: subject, network: ratelimit.NetworkOf(from)}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/click/journal"
 	"github.com/waypost/waypost/internal/link/utm"
 	"github.com/waypost/waypost/internal/store"
@@ -87,7 +88,7 @@ func (v *visit) checkPassword(typed string) bool {
 		return false
 	}
 
-	ctx := v.r.Context()
+	ctx := fair.WithWorkspace(v.r.Context(), v.link.workspaceID)
 	passwords := v.handler.passwords
 	isRight, retryAfter, err := passwords.Check(ctx, v.link.linkID, v.record.Address, typed, v.plan.PasswordHash)
 	switch {

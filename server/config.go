@@ -67,6 +67,7 @@ type Config struct {
 	Proxy          string
 	Schemes        []string
 	CacheMiB       int64
+	ReportCacheMiB int64
 	JournalMiB     int64
 	GeoIPDB        string
 	CountryHeaders []string
@@ -187,6 +188,8 @@ func (c Config) checkRanges() error {
 		return errors.New("WAYPOST_STOP_DELAY must be from 0s to 1m")
 	case c.CacheMiB < minCacheMiB || c.CacheMiB > maxMiB:
 		return fmt.Errorf("WAYPOST_CACHE_MIB must be from %d to %d", minCacheMiB, maxMiB)
+	case c.ReportCacheMiB < minCacheMiB || c.ReportCacheMiB > maxMiB:
+		return fmt.Errorf("WAYPOST_REPORT_CACHE_MIB must be from %d to %d", minCacheMiB, maxMiB)
 	case c.JournalMiB < 1 || c.JournalMiB > maxMiB:
 		return fmt.Errorf("WAYPOST_JOURNAL_MIB must be from 1 to %d", maxMiB)
 	case c.RetentionDays < 0 || c.RetentionDays > maxRetentionDays:

@@ -68,6 +68,7 @@ func TestABadSettingStopsTheStartAndIsNamed(t *testing.T) {
 		config.Listen = anyPort
 		config.DataDir = folder
 		config.CacheMiB = minCacheMiB
+		config.ReportCacheMiB = minCacheMiB
 		config.JournalMiB = 1
 		config.Output = io.Discard
 		config.Log = slog.New(slog.DiscardHandler)

@@ -77,6 +77,10 @@ func (d *database) openPools(ctx context.Context, s *settings) error {
 		return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}
 
+	clickCache := store.NewClickCache(int(s.ReportCacheMiB << 20))
+	d.api.UseClickCache(clickCache)
+	d.background.UseClickCache(clickCache)
+
 	if s.ReadDatabaseURL == "" {
 		return nil
 	}
@@ -84,6 +88,7 @@ func (d *database) openPools(ctx context.Context, s *settings) error {
 	if err != nil {
 		return fmt.Errorf("WAYPOST_READ_DATABASE_URL: %w", err)
 	}
+	d.reads.UseClickCache(clickCache)
 	return nil
 }
 

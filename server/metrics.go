@@ -172,8 +172,12 @@ func (c *core) backlogMetrics(ctx context.Context, caller access.Caller) prometh
 	metrics := promauto.With(registry)
 	metrics.NewGauge(prometheus.GaugeOpts{
 		Name: "waypost_rollup_lag_clicks",
-		Help: "Stored clicks that are in no rollup yet, in the whole instance.",
-	}).Set(float64(backlog.RollupLag))
+		Help: "Stored clicks that sealing has not passed yet, in the whole instance.",
+	}).Set(float64(backlog.UnsealedClicks))
+	metrics.NewGauge(prometheus.GaugeOpts{
+		Name: "waypost_damaged_click_blocks",
+		Help: "Stored blocks of clicks that this process has found damaged.",
+	}).Set(float64(backlog.DamagedBlocks))
 	metrics.NewGauge(prometheus.GaugeOpts{
 		Name: "waypost_webhook_pending_deliveries",
 		Help: "Deliveries that wait for an attempt, in the whole instance.",

@@ -190,7 +190,8 @@ func startWithoutDatabase(t *testing.T) *waypost {
 	config := server.Config{
 		Listen: fmt.Sprintf("127.0.0.1:%d", port), BaseURL: "https://short.example", DataDir: t.TempDir(),
 		DatabaseURL: "postgres:///waypost?host=" + t.TempDir(), CacheMiB: 32, JournalMiB: 1,
-		Output: io.Discard, Log: slog.New(slog.DiscardHandler),
+		ReportCacheMiB: 32,
+		Output:         io.Discard, Log: slog.New(slog.DiscardHandler),
 	}
 	var running sync.WaitGroup
 	running.Go(func() {

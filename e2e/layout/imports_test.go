@@ -33,7 +33,7 @@ var layers = [][]string{
 		"internal/api/budget", "internal/api/cursor", "internal/api/requestid", "internal/api/subkey",
 		"internal/api/fair", "internal/api/wire",
 		"internal/click/agent", "internal/click/calendar", "internal/click/geo", "internal/click/journal",
-		"internal/click/clickdata", "internal/click/visitor",
+		"internal/click/block", "internal/click/clickdata", "internal/click/scan", "internal/click/visitor",
 		"internal/link/destination", "internal/link/qr", "internal/link/routing", "internal/link/shortcode",
 		"internal/link/catalog", "internal/link/utm",
 		"internal/redirect/proxy", "internal/store/backup", "internal/transfer/format", "internal/transfer/scratch",

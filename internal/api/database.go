@@ -11,6 +11,7 @@ import (
 	"github.com/waypost/waypost/internal/api/cursor"
 	"github.com/waypost/waypost/internal/api/fair"
 	"github.com/waypost/waypost/internal/api/requestid"
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/models"
@@ -139,7 +140,22 @@ func (db *Database) guard(ctx context.Context, work func(context.Context) error)
 		return Unavailable()
 	}
 	db.Log.ErrorContext(ctx, "a call to the database failed", "error", err)
+	if damage, ok := errors.AsType[*block.DamageError](err); ok {
+		return damagedClicks(ctx, damage)
+	}
 	return requestid.InternalError(ctx)
+}
+
+// damagedClicks tells a caller which times to leave out. A cursor can lead to another workspace's block, whose times
+// the caller must not learn.
+func damagedClicks(ctx context.Context, damage *block.DamageError) *models.Error {
+	cause := "Some stored clicks are damaged"
+	if fair.WorkspaceOf(ctx) == damage.Block.WorkspaceID {
+		cause = "The stored clicks " + damage.Times() + " are damaged"
+	}
+	err := requestid.InternalError(ctx)
+	err.Message = cause + ", and no answer is given without them. Running waypost doctor shows what to do. " + err.Message
+	return err
 }
 
 // Query is Run for work that returns a value.

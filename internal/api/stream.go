@@ -87,14 +87,17 @@ func (f Follower[Edge, Facts]) nextPage(
 	ctx context.Context,
 	stream *Stream[Edge],
 ) (feed.Page[*Event[Edge, Facts]], error) {
-	page, isShared, err := f.Shared.Next(ctx, stream.reader, stream.head)
-	if err != nil || isShared {
-		return page, err
+	// Far back in the log nobody would share a page, and reading every workspace's entries there costs the most.
+	if stream.head-stream.reader.Position <= EventPageSpan {
+		page, isShared, err := f.Shared.Next(ctx, stream.reader, stream.head)
+		if err != nil || isShared {
+			return page, err
+		}
 	}
 
 	slot, err := stream.db.catchingUp.Acquire(ctx)
 	if err != nil {
-		return page, err
+		return feed.Page[*Event[Edge, Facts]]{}, err
 	}
 	defer slot.Release()
 	return f.Load(ctx, stream.reader.Position, stream.head)

@@ -92,7 +92,7 @@ func CheckFilter(caller access.Caller, given models.ClickFilter) (store.ClickFil
 		if facet == clickdata.Link {
 			filter.LinkIDs = commonLinkIDs(filter.LinkIDs, api.ParseIDs(values))
 		} else {
-			filter.Traits = append(filter.Traits, store.TraitFilter{Trait: facet, Values: values})
+			filter.Traits = append(filter.Traits, clickdata.TraitFilter{Trait: facet, Values: values})
 		}
 	}
 
@@ -178,5 +178,5 @@ func commonLinkIDs(allowed, ids []int64) []int64 {
 	return slices.DeleteFunc(ids, func(id int64) bool { return !slices.Contains(allowed, id) })
 }
 
-// isDrillDown reports whether a filter needs single clicks, because no rollup can answer it.
+// isDrillDown reports whether a filter needs single clicks, because no sum can answer it.
 func isDrillDown(filter store.ClickFilter) bool { return len(filter.Traits) > 0 }

@@ -14,7 +14,7 @@ import (
 )
 
 // quarterBytes is roughly the memory of one quarter hour in a report.
-const quarterBytes = 50
+const quarterBytes = 16
 
 // StatsInput names everything that will be asked of the Stats, so that it can all be read at one moment.
 type StatsInput struct {

@@ -71,11 +71,14 @@ func TestARangeThatNeedsExpiredClicksIsChangedWithANotice(t *testing.T) {
 }
 
 func TestATimeSeriesHasEveryBucketOfItsRangeInTheZoneAskedFor(t *testing.T) {
-	clicks := map[int64]int64{march(1, 18, 0).UnixMicro(): 1, march(1, 18, 15).UnixMicro(): 2}
+	clicks := []clickdata.QuarterCount{
+{Start: march(1, 18, 0).UnixMicro(), Clicks: 1},
+{Start: march(1, 18, 15).UnixMicro(), Clicks: 2},
+}
 
 	for name, c := range map[string]struct {
 		stats    Stats
-		quarters map[int64]int64
+		quarters []clickdata.QuarterCount
 		zone     string
 		want     []int64
 	}{
@@ -108,7 +111,7 @@ func TestATimeSeriesThatCannotBeMadeIsRefused(t *testing.T) {
 	wantError(t, err, models.Invalid, "too many buckets")
 }
 
-func TestStatisticsAreTheSameBeforeAndAfterTheClicksAreRolledUp(t *testing.T) {
+func TestStatisticsAreTheSameBeforeAndAfterTheClicksAreSealed(t *testing.T) {
 	f := newFixture(t)
 	sale := f.newLink(models.LinkSettings{}, "Spring")
 	other := f.newLink(models.LinkSettings{})
@@ -183,7 +186,7 @@ func TestAnErasedLinksClicksLeaveTheStatisticsWhereverTheyAreStored(t *testing.T
 				input StatsInput
 				want  string
 			}{
-				"eight days":    {StatsInput{}, both},
+				"all time":    {StatsInput{}, both},
 				"days":          {StatsInput{From: march(1, 0, 0), To: march(2, 0, 0)}, last},
 				"three hours":   {StatsInput{From: march(20, 9, 0), To: march(20, 12, 0)}, last},
 				"quarter hours": {StatsInput{From: march(20, 9, 0), To: march(20, 9, 15)}, last},
@@ -206,15 +209,7 @@ func (f *fixture) erase(linkID int64) {
 	_, err = f.links.EmptyTrash(ctx, f.caller, link.EmptyTrashInput{})
 	check(f.t, err)
 
-	f.roll()
-	for {
-		workspaceID, err := f.db.Store.NextErasure(ctx, store.DefaultWorkspace)
-		check(f.t, err)
-		if workspaceID == 0 {
-			return
-		}
-		check(f.t, f.db.Store.EraseClicks(ctx, workspaceID))
-	}
+	check(f.t, f.db.Store.EraseClicks(ctx, store.DefaultWorkspace))
 }
 
 // describeStats writes the totals and the breakdown by country.

@@ -1,12 +1,12 @@
 package click
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/click/calendar"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/models"
 )
 
@@ -23,7 +23,7 @@ func (s *Stats) Timeseries(interval models.Interval, timeZone string) ([]*models
 		return nil, api.Invalidf("timeZone", "%.64q %s", timeZone, err)
 	}
 
-	quarters := slices.Sorted(maps.Keys(s.report.Quarters))
+	quarters := s.report.Quarters
 	to := s.seriesEnd(quarters)
 	from := s.seriesStart(quarters, to)
 	starts, fits := calendar.Starts(interval, zone, from, to, models.MaxBuckets)
@@ -38,8 +38,8 @@ func (s *Stats) Timeseries(interval models.Interval, timeZone string) ([]*models
 	for i, start := range starts {
 		bucket := &models.Bucket{Start: start}
 		isLast := i == len(starts)-1
-		for len(quarters) > 0 && (isLast || quarters[0] < starts[i+1].UnixMicro()) {
-			bucket.Clicks += s.report.Quarters[quarters[0]]
+		for len(quarters) > 0 && (isLast || quarters[0].Start < starts[i+1].UnixMicro()) {
+			bucket.Clicks += quarters[0].Clicks
 			quarters = quarters[1:]
 		}
 		buckets[i] = bucket
@@ -49,12 +49,12 @@ func (s *Stats) Timeseries(interval models.Interval, timeZone string) ([]*models
 
 // seriesStart returns the start of the range, given the sorted quarter hours that have clicks.
 // An open range starts with its first click. Without clicks it starts at its end, and so has no buckets.
-func (s *Stats) seriesStart(quarters []int64, end time.Time) time.Time {
+func (s *Stats) seriesStart(quarters []clickdata.QuarterCount, end time.Time) time.Time {
 	switch {
 	case s.From != nil:
 		return *s.From
 	case len(quarters) > 0:
-		return time.UnixMicro(quarters[0])
+		return time.UnixMicro(quarters[0].Start)
 	default:
 		return end
 	}
@@ -62,7 +62,7 @@ func (s *Stats) seriesStart(quarters []int64, end time.Time) time.Time {
 
 // seriesEnd returns the end of the range, given the sorted quarter hours that have clicks.
 // An open range ends when it was read.
-func (s *Stats) seriesEnd(quarters []int64) time.Time {
+func (s *Stats) seriesEnd(quarters []clickdata.QuarterCount) time.Time {
 	if s.To != nil {
 		return *s.To
 	}
@@ -71,7 +71,7 @@ func (s *Stats) seriesEnd(quarters []int64) time.Time {
 	}
 
 	// Another replica's clock can be ahead of this one's. Its clicks must still get a bucket.
-	pastLastQuarter := time.UnixMicro(quarters[len(quarters)-1] + 1)
+	pastLastQuarter := time.UnixMicro(quarters[len(quarters)-1].Start + 1)
 	pastStart := api.ValueOf(s.From).Add(time.Nanosecond)
 	return slices.MaxFunc([]time.Time{s.readAt, pastLastQuarter, pastStart}, time.Time.Compare)
 }

@@ -203,8 +203,8 @@ func (e *erasure) Step(ctx context.Context, tx *store.LinkWriter, progress *stor
 	return nil
 }
 
-// eraseClicks does the background's work for a while, so that the caller's next look at the statistics finds the
-// erased links' clicks gone. It fails if it leaves some to the background.
+// eraseClicks does the background's work for a while, so that the erased links' clicks are gone from the database,
+// and not only from all answers. It fails if it leaves some to the background.
 func (s *Service) eraseClicks(ctx context.Context, workspaceID models.WorkspaceID) error {
 	const timeout = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -217,32 +217,6 @@ func (s *Service) eraseClicks(ctx context.Context, workspaceID models.WorkspaceI
 		}
 		defer slot.Release()
 
-		// Only clicks that are rolled up can be found by their link.
-		if err := rollUpAllClicks(ctx, s.db.Store); err != nil {
-			return err
-		}
-		for {
-			if err := s.db.Store.EraseClicks(ctx, workspaceID); err != nil {
-				return err
-			}
-			next, err := s.db.Store.NextErasure(ctx, workspaceID-1)
-			if err != nil || next != workspaceID {
-				return err
-			}
-		}
+		return s.db.Store.EraseClicks(ctx, workspaceID)
 	})
-}
-
-// rollUpAllClicks brings the rollups to the present end of the click log.
-func rollUpAllClicks(ctx context.Context, db *store.Store) error {
-	heads, err := db.Heads(ctx)
-	if err != nil {
-		return err
-	}
-	for {
-		position, err := db.Roll(ctx)
-		if err != nil || position >= heads.Clicks.Position {
-			return err
-		}
-	}
 }

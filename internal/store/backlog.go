@@ -4,8 +4,10 @@ import "context"
 
 // Backlog is the work that waits in the database, for whichever process takes it.
 type Backlog struct {
-	// RollupLag is the number of clicks that the rollups do not hold yet.
-	RollupLag int64
+	// UnsealedClicks is the number of the log's positions that sealing has not passed.
+	UnsealedClicks int64
+	// DamagedBlocks is the number of stored blocks of clicks that this process has found damaged.
+	DamagedBlocks int
 	// PendingDeliveries leaves out the deliveries of disabled webhooks.
 	PendingDeliveries int64
 	// OverdueSeconds is how long the first of those has been due.
@@ -31,6 +33,10 @@ func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
 		return Backlog{}, failed("count the pending deliveries", err)
 	}
 
-	backlog.RollupLag, err = s.RollupLag(ctx)
+	backlog.UnsealedClicks, err = s.UnsealedClicks(ctx)
+	if err != nil {
+		return Backlog{}, err
+	}
+	backlog.DamagedBlocks, err = s.DamagedBlocks(ctx)
 	return backlog, err
 }

@@ -21,12 +21,12 @@ const copySettingsSQL = `
 	SET LOCAL synchronize_seqscans = off;
 	SET LOCAL row_security = off;` + noTimeLimitsSQL
 
-// beginBackupSQL takes its locks before its snapshot, so that no migration is under way, and no partition which the
-// snapshot expects is dropped.
+// beginBackupSQL takes its locks before its snapshot, so that no migration is under way, and no table which the
+// snapshot expects is truncated.
 const beginBackupSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 	LOCK TABLE waypost_migrations IN ROW SHARE MODE;
-	LOCK TABLE clicks IN ACCESS SHARE MODE;` + copySettingsSQL
+	LOCK TABLE clicks, rollups IN ACCESS SHARE MODE;` + copySettingsSQL
 
 // visitorTables hold salts and hashes that must not outlive their days, so backups leave them out.
 var visitorTables = []string{"visitor_salts", "visitor_batches", "visitor_overflow"}
@@ -49,11 +49,21 @@ func (c *Contents) count(table string, rows int64) {
 	}
 }
 
+// countSealedClicks adds the clicks in blocks to those that were copied as rows.
+func (c *Contents) countSealedClicks(ctx context.Context, conn bun.Conn) error {
+	if !slices.Contains(tablesOf(c.DatabaseFormat), "click_blocks") {
+		return nil
+	}
+	var sealed int64
+	err := conn.NewRaw(`SELECT coalesce(sum(row_count), 0) FROM click_blocks WHERE kind = 'clicks'`).Scan(ctx, &sealed)
+	c.Clicks += sealed
+	return failed("count the clicks", err)
+}
+
 // BackUp writes the database as it is at one moment, in the format that it has. It holds up no reader or writer.
 // It fails with ErrNoInstance on an empty database.
 //
-// Two things do wait for a running backup: a migration, and the dropping of expired clicks' partitions. The latter
-// tries once a minute, and holds clicks in the journal for half a second each time.
+// A migration waits for a running backup, and the room of deleted rows is not used again until it has ended.
 func (s *Store) BackUp(ctx context.Context, to io.Writer) (Contents, error) {
 	var contents Contents
 	err := s.inTransaction(ctx, func(conn bun.Conn) error {
@@ -63,11 +73,15 @@ func (s *Store) BackUp(ctx context.Context, to io.Writer) (Contents, error) {
 		}
 		contents.Manifest = manifest
 
-		return backup.Write(to, manifest, func(table backup.Table, rows io.Writer) error {
+		err = backup.Write(to, manifest, func(table backup.Table, rows io.Writer) error {
 			count, err := copyTableOut(ctx, conn, table, rows)
 			contents.count(table.Name, count)
 			return failed("copy the table "+table.Name, err)
 		})
+		if err != nil {
+			return err
+		}
+		return contents.countSealedClicks(ctx, conn)
 	})
 	return contents, err
 }
@@ -103,7 +117,7 @@ func beginBackup(ctx context.Context, conn bun.Conn) (backup.Manifest, error) {
 }
 
 // backedUpTables lists the tables that a backup of a database format holds, in the file's order.
-// The clicks come last, because a restore first needs the list of their partitions.
+// The clicks come last, because a restore of the formats 6 and 7 first needs the list of their partitions.
 func backedUpTables(format int) []string {
 	tables := slices.DeleteFunc(tablesOf(format), func(table string) bool {
 		return table == "clicks" || slices.Contains(visitorTables, table) || slices.Contains(searchTables, table)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 
@@ -21,40 +20,31 @@ const (
 	copyNull = 0xFFFFFFFF
 )
 
-// appendClicks adds a batch to the log, at the log's next positions.
-func (w *logWriter) appendClicks(ctx context.Context, batch *ClickBatch) error {
-	if _, err := w.ensurePartition(ctx, w.position+int64(len(batch.Clicks))); err != nil {
-		return err
+// copyClicks adds clicks that have their positions to the head.
+func (w *logWriter) copyClicks(ctx context.Context, clicks []clickdata.Click) error {
+	if len(clicks) == 0 {
+		return nil
 	}
-	return w.copyClicks(ctx, "clicks", batch)
-}
-
-// copyClicks appends a batch to the log, at the log's next positions. The table is clicks or one of its partitions.
-func (w *logWriter) copyClicks(ctx context.Context, table string, batch *ClickBatch) error {
-	traits := knownTraits(batch.Clicks)
+	traits := knownTraits(clicks)
 	columns := clickColumns
 	for _, trait := range traits {
-		columns += ", " + facetColumns[trait]
+		columns += ", " + traitColumns[trait]
 	}
 
-	data := batch.copyBuffer[:0]
+	const usualRowBytes = 200
+	data := make([]byte, 0, len(copyHeader)+usualRowBytes*len(clicks))
 	data = append(data, copyHeader...)
-	for i := range batch.Clicks {
-		click := &batch.Clicks[i]
-		segmentID := cmp.Or(batch.SegmentID, click.SegmentID)
-		data = appendClickRow(data, click, w.nextPosition(), segmentID, traits)
+	for i := range clicks {
+		data = appendClickRow(data, &clicks[i], traits)
 	}
-	data = append(data, copyTrailer...)
+	return failed("copy clicks", w.copyIn(ctx, `clicks (`+columns+`)`, append(data, copyTrailer...)))
+}
 
-	// After a failure pgx can still be reading the data, so only a success gives the buffer back.
-	batch.copyBuffer = nil
+// copyIn sends rows in the binary format to a table, which is named with its columns.
+func (w *logWriter) copyIn(ctx context.Context, table string, data []byte) error {
 	return withPgx(w.conn, func(conn *pgx.Conn) error {
-		sql := `COPY ` + table + ` (` + columns + `) FROM STDIN (FORMAT binary)`
-		if _, err := conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), sql); err != nil {
-			return failed("copy clicks", err)
-		}
-		batch.copyBuffer = data
-		return nil
+		_, err := conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), `COPY `+table+` FROM STDIN (FORMAT binary)`)
+		return err
 	})
 }
 
@@ -78,13 +68,13 @@ func knownTraits(clicks []clickdata.Click) []clickdata.Facet {
 }
 
 // appendClickRow appends the fields of clickColumns, and then the given traits.
-func appendClickRow(data []byte, click *clickdata.Click, position, segmentID int64, traits []clickdata.Facet) []byte {
+func appendClickRow(data []byte, click *clickdata.Click, traits []clickdata.Facet) []byte {
 	data = binary.BigEndian.AppendUint16(data, clickColumnCount+uint16(len(traits)))
-	data = appendBigintField(data, position)
+	data = appendBigintField(data, click.Position)
 	data = appendBigintField(data, click.UnixMicro-postgresEpoch)
 	data = appendBigintField(data, int64(click.WorkspaceID))
 	data = appendBigintField(data, click.LinkID)
-	data = appendBigintField(data, segmentID)
+	data = appendBigintField(data, click.SegmentID)
 	data = appendIntegerField(data, click.SegmentOffset)
 	data = appendBooleanField(data, click.IsBot)
 	data = appendBooleanField(data, click.IsFirst)
@@ -102,6 +92,16 @@ func appendBigintField(data []byte, value int64) []byte {
 func appendIntegerField(data []byte, value int32) []byte {
 	data = binary.BigEndian.AppendUint32(data, 4)
 	return binary.BigEndian.AppendUint32(data, uint32(value))
+}
+
+func appendSmallintField(data []byte, value int16) []byte {
+	data = binary.BigEndian.AppendUint32(data, 2)
+	return binary.BigEndian.AppendUint16(data, uint16(value))
+}
+
+func appendBytesField(data, value []byte) []byte {
+	data = binary.BigEndian.AppendUint32(data, uint32(len(value)))
+	return append(data, value...)
 }
 
 func appendBooleanField(data []byte, value bool) []byte {

@@ -2,177 +2,260 @@ package store
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
-	"strings"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/bits-and-blooms/bitset"
 
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/scan"
 	"github.com/waypost/waypost/models"
 )
 
 const (
-	linksPerErasureStep = 200
-	// bytesPerErasureStep is about how much of its links' days one step takes out of a workspace's rollups.
-	bytesPerErasureStep = 2 << 20
+	// maxErasedLinks bounds the memory of one ClickErasure. Any further links are left to the next.
+	maxErasedLinks = 1_000_000
+	// linksPerErasureStep and blocksPerErasureStep keep each step short.
+	linksPerErasureStep  = 1000
+	blocksPerErasureStep = 100
 )
 
-// NextErasure finds the next workspace after this one in which EraseClicks has work, starting over after the last.
-// It returns 0 if there is none.
-func (s *Store) NextErasure(ctx context.Context, after models.WorkspaceID) (models.WorkspaceID, error) {
-	var workspaceID models.WorkspaceID
-	err := s.db.NewRaw(`
-		SELECT coalesce(
-			(SELECT min(workspace_id) FROM erasures WHERE is_pending AND workspace_id > ?),
-			(SELECT min(workspace_id) FROM erasures WHERE is_pending),
-			0)`, after).Scan(ctx, &workspaceID)
-	return workspaceID, failed("look for erased links", err)
+// PendingErasure is a workspace in which erased links still have something stored.
+type PendingErasure struct {
+	WorkspaceID models.WorkspaceID
+	Links       int64
 }
 
-// EraseClicks removes some of what is left of a workspace's erased links. Call it until NextErasure finds no work.
-// Clicks in the tail are left until they are rolled up, which makes their links' erasures pending again.
-func (s *Store) EraseClicks(ctx context.Context, workspaceID models.WorkspaceID) error {
-	var linkIDs []int64
-	w, err := s.beginLogWrite(ctx, rollupLog, func(reads *statements) {
-		const sql = `SELECT ARRAY(
-			SELECT link_id FROM erasures WHERE is_pending AND workspace_id = $1 ORDER BY link_id LIMIT $2)`
-		pending := reads.Queue(sql, workspaceID, linksPerErasureStep)
-		pending.QueryRow(func(row pgx.Row) error { return row.Scan(&linkIDs) })
+// PendingErasures lists the workspaces in which a ClickErasure has work.
+func (s *Store) PendingErasures(ctx context.Context) ([]*PendingErasure, error) {
+	query := s.db.NewSelect().
+		Table("erasures").
+		ColumnExpr("workspace_id, count(*) AS links").
+		Where("is_pending").
+		Group("workspace_id")
+	return all[PendingErasure](ctx, "look for erased links", query)
+}
+
+// ClickErasure removes what is left of one workspace's erased links: their clicks, sums and counts, the keys of their
+// imported clicks, and their part in webhook deliveries. Readers have passed over those clicks since the links were
+// erased. It takes all the links at once, so that it writes each block only once.
+//
+// It keeps its progress in memory. After a restart a new one finds most of the work done, and several can run at once.
+type ClickErasure struct {
+	store       *Store
+	workspaceID models.WorkspaceID
+	// linkIDs are sorted.
+	linkIDs []int64
+	// through is a position that none of the links' clicks lies past.
+	through int64
+
+	// stages are the steps that remain. The first is repeated until it has no more to do.
+	stages []func(context.Context) (hasMore bool, err error)
+	// undone is the links that a stage which takes a few at a time has still to do.
+	undone []int64
+
+	// links is linkIDs by the numbers of reader.
+	links  *bitset.BitSet
+	reader *block.Reader
+	// checked has the blocks that need no more work, by their ids.
+	checked map[int64]bool
+	// damage is the error of a block that has some of the links' clicks, or may have, and cannot be read.
+	damage error
+}
+
+// BeginClickErasure takes on a workspace's pending erasures.
+func (s *Store) BeginClickErasure(ctx context.Context, workspaceID models.WorkspaceID) (*ClickErasure, error) {
+	e := &ClickErasure{store: s, workspaceID: workspaceID, checked: map[int64]bool{}}
+	err := s.ReadClicks(ctx, func(snapshot *Snapshot) error {
+		const sql = `SELECT link_id FROM erasures WHERE is_pending AND workspace_id = $1 ORDER BY link_id LIMIT $2`
+		var err error
+		e.linkIDs, err = snapshot.readIDs(ctx, sql, parameters{workspaceID, maxErasedLinks})
+		return failed("read the erased links", err)
 	})
+	if err != nil || len(e.linkIDs) == 0 {
+		return e, err
+	}
+
+	// This waits for a writer that took the links for living ones. Every later writer drops their clicks.
+	w, err := s.beginLogWrite(ctx, ClickLog, func(*statements) {})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer w.release(ctx)
 
-	if len(linkIDs) > 0 {
-		if err := w.eraseStep(ctx, workspaceID, linkIDs); err != nil {
-			return err
-		}
+	e.through = w.position
+	w.queueRevision(workspaceID)
+	if err := w.commit(ctx); err != nil {
+		return nil, err
 	}
-	return w.commit(ctx)
+
+	e.undone = e.linkIDs
+	e.stages = append(e.stages, e.eraseDeliveries, e.eraseKeys, e.sealHead, s.ConvertRollups, e.rewriteBlock, e.finish)
+	return e, nil
 }
 
-// eraseStep works on the first of three stages that is not done for these links: their webhook deliveries,
-// then their days with the clicks in those, and then all the rest.
-func (w *logWriter) eraseStep(ctx context.Context, workspaceID models.WorkspaceID, linkIDs []int64) error {
-	hadDeliveries, err := w.eraseFromDeliveries(ctx, workspaceID, linkIDs)
-	if err != nil || hadDeliveries {
-		return err
+// Step does a part of the erasure, and reports whether more is left. If a damaged block is in the way, it still
+// rewrites all others, and then fails with a *block.DamageError. The links' clicks then stay hidden.
+func (e *ClickErasure) Step(ctx context.Context) (bool, error) {
+	if len(e.stages) == 0 {
+		return false, nil
 	}
-
-	links := ClickFilter{WorkspaceID: workspaceID, LinkIDs: linkIDs}
-	days, err := w.earliestDays(ctx, links)
+	hasMore, err := e.stages[0](ctx)
 	if err != nil {
-		return err
+		return true, err
 	}
-	if len(days) > 0 {
-		w.queueRevision(workspaceID)
-		return w.eraseDays(ctx, links, days)
+	if !hasMore {
+		e.stages = e.stages[1:]
+		e.undone = e.linkIDs
 	}
-
-	w.queueEraseRest(links)
-	return w.eraseCounts(ctx, workspaceID, linkIDs)
+	return len(e.stages) > 0, nil
 }
 
-// earliestDays reads as many of the links' earliest days as one step takes, and at least one if they have any.
-func (w *logWriter) earliestDays(ctx context.Context, links ClickFilter) ([]*rollupRow, error) {
-	lengths := column(facetColumns[:], func(name string) string { return "coalesce(length(" + name + "), 0)" })
-	sql := `
-		SELECT ` + allRollupFields().columns() + `
-		FROM (
-			SELECT *, sum(bytes) OVER (ORDER BY starts_at, part, link_id) - bytes AS bytes_before
-			FROM (
-				SELECT *, ` + strings.Join(lengths, " + ") + ` AS bytes FROM rollups
-				WHERE workspace_id = $1 AND link_id = ANY($2) AND minutes = 1440
-				ORDER BY starts_at, part LIMIT $3
-			) AS earliest
-		) AS weighed
-		WHERE bytes_before < $4`
-	return w.readRollups(ctx, sql, parameters{links.WorkspaceID, links.LinkIDs, rollupsPerSweep, bytesPerErasureStep})
-}
+func (e *ClickErasure) nextLinks() []int64 { return e.undone[:min(len(e.undone), linksPerErasureStep)] }
 
-// eraseDays deletes some of the clicks of the links' days, and subtracts them from the workspace's rollups.
-func (w *logWriter) eraseDays(ctx context.Context, links ClickFilter, days []*rollupRow) error {
-	swept, err := w.sweep(ctx, days, clickScan{filter: links})
+func (e *ClickErasure) eraseDeliveries(ctx context.Context) (bool, error) {
+	w, err := e.store.beginLogWrite(ctx, sealLog, func(*statements) {})
 	if err != nil {
+		return false, err
+	}
+	defer w.release(ctx)
+
+	linkIDs := e.nextLinks()
+	hadAny, err := w.eraseFromDeliveries(ctx, e.workspaceID, linkIDs)
+	if err != nil {
+		return false, err
+	}
+	if hadAny {
+		return true, w.commit(ctx)
+	}
+	e.undone = e.undone[len(linkIDs):]
+	return len(e.undone) > 0, nil
+}
+
+func (e *ClickErasure) eraseKeys(ctx context.Context) (bool, error) {
+	return e.store.eraseImportedKeys(ctx, e.workspaceID, e.linkIDs)
+}
+
+// sealHead moves the links' clicks that are still rows into blocks.
+func (e *ClickErasure) sealHead(ctx context.Context) (bool, error) {
+	sealed, err := e.store.Seal(ctx)
+	return sealed < e.through, err
+}
+
+// rewriteBlock replaces the next block that has any of the links' clicks by one without them.
+// Such a block only ever comes from another such block, so a snapshot that has none proves that the work is done.
+func (e *ClickErasure) rewriteBlock(ctx context.Context) (bool, error) {
+	var change blockChange
+	hasMore := false
+	err := e.store.ReadClicks(ctx, func(snapshot *Snapshot) error {
+		var err error
+		hasMore, err = e.findRewrite(ctx, snapshot, &change)
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+
+	if len(change.old) > 0 {
+		if err := e.store.changeBlocks(ctx, change); err != nil {
+			return false, err
+		}
+		for _, made := range change.made {
+			e.checked[made.ID] = true
+		}
+	}
+	if hasMore {
+		return true, e.store.vacuumIfDue(ctx)
+	}
+	if e.damage != nil {
+		return false, e.damage
+	}
+	return false, e.store.vacuumBlocks(ctx)
+}
+
+// findRewrite checks some blocks, and works out the change to the first that needs one.
+// It reports whether any block was left to check.
+func (e *ClickErasure) findRewrite(ctx context.Context, snapshot *Snapshot, change *blockChange) (bool, error) {
+	const sql = `WHERE workspace_id = $1 AND first_position <= $2 AND kind <> 'summary' ORDER BY last_at`
+	blocks, err := snapshot.listBlocks(ctx, sql, parameters{e.workspaceID, e.through})
+	if err != nil {
+		return false, err
+	}
+	e.useReader(snapshot.passingReader())
+
+	count := 0
+	for _, info := range blocks {
+		if e.checked[info.ID] {
+			continue
+		}
+		count++
+
+		err := e.rewrite(ctx, info, change)
+		if _, isDamage := errors.AsType[*block.DamageError](err); isDamage {
+			e.damage = err
+			snapshot.cache.noteDamage(err)
+		} else if err != nil || len(change.old) > 0 {
+			return true, err
+		}
+
+		e.checked[info.ID] = true
+		if count == blocksPerErasureStep {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// useReader goes on with the reader of a new snapshot.
+func (e *ClickErasure) useReader(reader *block.Reader) {
+	if e.reader != nil {
+		reader.KeepLinksOf(e.reader)
+	} else {
+		e.links = &bitset.BitSet{}
+		reader.Links(e.workspaceID).Mark(e.links, slices.Clone(e.linkIDs), true)
+	}
+	e.reader = reader
+}
+
+// rewrite works out the change that takes the links out of a block. It leaves the change empty if they are not in it.
+func (e *ClickErasure) rewrite(ctx context.Context, info *block.Info, change *blockChange) error {
+	erased := scan.Filter{WorkspaceID: e.workspaceID, Links: e.links, Times: clickdata.AllTime()}
+	kept, hasAny, err := scan.Without(ctx, e.reader, erased, info)
+	if err != nil || !hasAny {
 		return err
 	}
-
-	// A workspace's periods of less than a day last as long as the single clicks, so they lose the deleted clicks.
-	erased := clickdata.SummariseWorkspaces(swept.clicks)
-	maps.DeleteFunc(erased, func(key clickdata.Key, _ *clickdata.Summary) bool { return key.Grain >= clickdata.Day })
-
-	// Its longer ones outlive the clicks, as the links' days do, so they lose the deleted days.
-	for _, day := range swept.rollups {
-		day.Spans = nil
-		erased.Add(day.OfWorkspace(), &day.Summary)
-		erased.Add(day.OfWorkspace().In(clickdata.EightDays), &day.Summary)
-	}
-
-	for keys := range slices.Chunk(clickdata.SortedKeys(erased), workspaceRowsPerStatement) {
-		if err := w.subtractFromRollups(ctx, keys, erased); err != nil {
-			return err
-		}
-		w.queueDeleteEmptyRollups(keys)
-	}
-	return nil
+	change.made, err = encodeRows(&block.Encoder{}, kept)
+	change.old = []*block.Info{info}
+	return err
 }
 
-// subtractFromRollups takes the summary of each key out of that key's parts, and uses the summary up.
-// It takes each value from whichever parts have it, so that none is left behind with a count of zero.
-func (w *logWriter) subtractFromRollups(ctx context.Context, keys []clickdata.Key, summaries clickdata.Summaries) error {
-	for part := 0; len(keys) > 0; part++ {
-		rows, err := w.lastParts(ctx, keys, part, part)
-		if err != nil {
-			return err
-		}
-
-		var changed []*rollupRow
-		var unfinished []clickdata.Key
-		for _, row := range rows {
-			summary := summaries[row.Key]
-			if row.RemoveCommon(summary) {
-				changed = append(changed, row)
-			}
-			if !summary.IsEmpty() {
-				unfinished = append(unfinished, row.Key)
-			}
-		}
-
-		if err := w.saveRollups(ctx, changed); err != nil {
-			return err
-		}
-		keys = unfinished
+// finish deletes some of the links' counts, and ends their erasures.
+func (e *ClickErasure) finish(ctx context.Context) (bool, error) {
+	w, err := e.store.beginLogWrite(ctx, sealLog, func(*statements) {})
+	if err != nil {
+		return false, err
 	}
-	return nil
+	defer w.release(ctx)
+
+	linkIDs := e.nextLinks()
+	if err := w.eraseCounts(ctx, e.workspaceID, linkIDs); err != nil {
+		return false, err
+	}
+	w.writes.Queue(`DELETE FROM carried_clicks WHERE link_id = ANY($1)`, linkIDs)
+	w.writes.Queue(`UPDATE erasures SET is_pending = false WHERE link_id = ANY($1) AND is_pending`, linkIDs)
+	if err := w.commit(ctx); err != nil {
+		return false, err
+	}
+	e.undone = e.undone[len(linkIDs):]
+	return len(e.undone) > 0, nil
 }
 
-// queueDeleteEmptyRollups deletes the keys that count no click in any part. It never deletes one part alone,
-// because its totals can be used up while its tallies and spans still stand for clicks that other parts count.
-func (w *logWriter) queueDeleteEmptyRollups(keys []clickdata.Key) {
-	w.writes.Queue(`
-		DELETE FROM rollups r USING `+keysTableSQL+`
-		WHERE `+hasKeySQL("r")+`
-			AND NOT EXISTS (SELECT FROM rollups other WHERE `+hasKeySQL("other")+` AND people + bots > 0 OFFSET 0)`,
-		keyArrays(keys)...)
-}
-
-// queueEraseRest deletes some of what is left of links whose days are gone: their quarter hours, the keys of their
-// imported clicks, and their counts. It ends the erasure of each link of which nothing is left.
-func (w *logWriter) queueEraseRest(links ClickFilter) {
-	w.writes.Queue(`
-		DELETE FROM rollups
-		WHERE ctid = ANY(ARRAY(SELECT ctid FROM rollups WHERE workspace_id = $1 AND link_id = ANY($2) LIMIT $3))`,
-		links.WorkspaceID, links.LinkIDs, rowsPerDelete)
-	w.writes.Queue(`
-		DELETE FROM imported_clicks
-		WHERE ctid = ANY(ARRAY(SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2))`,
-		links.LinkIDs, rowsPerDelete)
-	w.writes.Queue(`DELETE FROM carried_clicks WHERE link_id = ANY($1)`, links.LinkIDs)
-	w.writes.Queue(`
-		UPDATE erasures e SET is_pending = false
-		WHERE link_id = ANY($1)
-			AND NOT EXISTS (SELECT FROM rollups WHERE (workspace_id, link_id) = (e.workspace_id, e.link_id) OFFSET 0)
-			AND NOT EXISTS (SELECT FROM imported_clicks WHERE link_id = e.link_id OFFSET 0)`, links.LinkIDs)
+// EraseClicks runs a ClickErasure of a workspace to its end.
+func (s *Store) EraseClicks(ctx context.Context, workspaceID models.WorkspaceID) error {
+	erasure, err := s.BeginClickErasure(ctx, workspaceID)
+	for hasMore := true; hasMore && err == nil; {
+		hasMore, err = erasure.Step(ctx)
+	}
+	return err
 }

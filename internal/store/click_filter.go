@@ -4,28 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/scan"
 	"github.com/waypost/waypost/models"
 )
-
-// facetColumns names each facet's column in the table rollups. A trait has the same column in the table clicks.
-var facetColumns = [clickdata.FacetCount]string{
-	clickdata.Country:     "country",
-	clickdata.City:        "city",
-	clickdata.Referrer:    "referrer_host",
-	clickdata.Device:      "device",
-	clickdata.Browser:     "browser",
-	clickdata.OS:          "os",
-	clickdata.Language:    "language",
-	clickdata.UTMSource:   "utm_source",
-	clickdata.UTMMedium:   "utm_medium",
-	clickdata.UTMCampaign: "utm_campaign",
-	clickdata.Rule:        "rule",
-	clickdata.Variant:     "variant",
-	clickdata.Channel:     "channel",
-	clickdata.Link:        "link",
-	clickdata.Quarter:     "quarter",
-}
 
 // ClickFilter picks clicks. The zero filter keeps all, of every workspace.
 type ClickFilter struct {
@@ -39,16 +23,10 @@ type ClickFilter struct {
 	// OnlyLive leaves out imported clicks.
 	OnlyLive bool
 	// Traits must all hold.
-	Traits []TraitFilter
+	Traits []clickdata.TraitFilter
 }
 
-// TraitFilter keeps the clicks that have one of the values. The empty value stands for an unknown one.
-type TraitFilter struct {
-	Trait  clickdata.Facet
-	Values []string
-}
-
-// Keeps tests a click by all of the filter but its tags. It must agree with conditions.
+// Keeps tests a click by all of the filter but its tags. It must agree with conditions and with scan.Filter.
 func (f *ClickFilter) Keeps(click *clickdata.Click) bool {
 	switch {
 	case f.WorkspaceID != 0 && click.WorkspaceID != f.WorkspaceID:
@@ -88,56 +66,85 @@ func (f *ClickFilter) conditions(values *parameters) string {
 		sql += " AND segment_offset >= 0"
 	}
 	for _, trait := range f.Traits {
-		sql += " AND coalesce(" + facetColumns[trait.Trait] + ", '') = ANY(" + values.add(trait.Values) + ")"
+		sql += " AND coalesce(" + traitColumns[trait.Trait] + ", '') = ANY(" + values.add(trait.Values) + ")"
 	}
 	return sql
 }
 
-// spanGrains lists, coarsest first, the grains whose rollups have the spans of all of a resolved filter's clicks.
-// A link's quarter hours are not among them, because only its busy days have any.
-func (f *ClickFilter) spanGrains() []clickdata.Grain {
-	if f.LinkIDs != nil {
-		return []clickdata.Grain{clickdata.Day}
+// forBlocks returns the filter as the blocks take it, but without its links and tags.
+func (f *ClickFilter) forBlocks(times clickdata.Range) scan.Filter {
+	return scan.Filter{
+		WorkspaceID: f.WorkspaceID,
+		Times:       times,
+		OnlyPeople:  f.OnlyPeople,
+		OnlyLive:    f.OnlyLive,
+		Traits:      f.Traits,
 	}
-	return clickdata.WorkspaceGrains()
 }
 
-// resolveLinks turns a filter's tags into link ids. The resolved filter has no tags, and its LinkIDs are those links
-// of the workspace that both the ids and the tags pick. Links in the trash count, and erased ones do not.
-func (s *Snapshot) resolveLinks(ctx context.Context, filter ClickFilter) (ClickFilter, error) {
-	if filter.LinkIDs == nil && len(filter.TagKeys) == 0 {
-		return filter, nil
-	}
-
-	sql, values := filter.linksStatement()
-	ids := []int64{}
-	err := eachRow(ctx, s.conn, sql, values, func(row binaryRow) { ids = append(ids, row.int64(0)) })
+// resolve turns all of a filter into one for blocks. It keeps those links of the workspace that both the ids and the
+// tags pick. Links in the trash count, and erased ones do not, even while their clicks are still stored.
+func (s *Snapshot) resolve(ctx context.Context, filter ClickFilter, times clickdata.Range) (scan.Filter, error) {
+	resolved, err := s.resolveIDs(ctx, filter, times)
 	if err != nil {
-		return ClickFilter{}, failed("find the filter's links", err)
+		return scan.Filter{}, err
 	}
 
-	slices.Sort(ids)
-	filter.LinkIDs = slices.Compact(ids)
-	filter.TagKeys = nil
-	return filter, nil
+	if len(filter.TagKeys) > 0 {
+		tagged, err := s.linksWithAnyTag(ctx, filter.WorkspaceID, filter.TagKeys)
+		if err != nil {
+			return scan.Filter{}, failed("find the tags' links", err)
+		}
+		if resolved.Links != nil {
+			tagged.InPlaceIntersection(resolved.Links)
+		}
+		resolved.Links = tagged
+	}
+
+	if filter.LinkIDs != nil {
+		// None of those links is erased.
+		return resolved, nil
+	}
+	const erasedSQL = `SELECT link_id FROM erasures WHERE is_pending AND workspace_id = $1`
+	erased, err := s.readLinkSet(ctx, filter.WorkspaceID, erasedSQL, parameters{filter.WorkspaceID})
+	if err != nil {
+		return scan.Filter{}, failed("find the erased links", err)
+	}
+	if erased.Any() {
+		resolved.Hidden = erased
+	}
+	return resolved, nil
 }
 
-// linksStatement selects the ids of the links that a filter with link ids or tags picks. An id may come twice.
-func (f *ClickFilter) linksStatement() (string, parameters) {
-	const links = `SELECT id FROM links WHERE workspace_id = $1 AND erased_at IS NULL`
-	const tagIDs = `ARRAY(SELECT id FROM tags WHERE workspace_id = $1 AND caseless_key = ANY($2))`
-
-	switch {
-	case len(f.TagKeys) == 0:
-		return links + ` AND id = ANY($2)`, parameters{f.WorkspaceID, f.LinkIDs}
-	case f.LinkIDs != nil:
-		sql := links + ` AND tag_ids && ` + tagIDs + ` AND id = ANY($3)`
-		return sql, parameters{f.WorkspaceID, f.TagKeys, f.LinkIDs}
-	default:
-		// The table tagged_links finds a tag's links quickly, but lacks those in the trash.
-		sql := links + ` AND tag_ids && ` + tagIDs + ` AND deleted_at IS NOT NULL
-			UNION ALL
-			SELECT link_id FROM tagged_links WHERE tag_id = ANY(` + tagIDs + `)`
-		return sql, parameters{f.WorkspaceID, f.TagKeys}
+// resolveIDs turns a filter without its tags into one for blocks. A filter with link ids must have a workspace.
+func (s *Snapshot) resolveIDs(ctx context.Context, filter ClickFilter, times clickdata.Range) (scan.Filter, error) {
+	resolved := filter.forBlocks(times)
+	if filter.LinkIDs == nil {
+		return resolved, nil
 	}
+
+	const sql = `SELECT id FROM links WHERE workspace_id = $1 AND erased_at IS NULL AND id = ANY($2)`
+	var err error
+	resolved.Links, err = s.readLinkSet(ctx, filter.WorkspaceID, sql, parameters{filter.WorkspaceID, filter.LinkIDs})
+	return resolved, failed("find the filter's links", err)
+}
+
+// readLinkSet returns the links whose ids a statement selects.
+func (s *Snapshot) readLinkSet(
+	ctx context.Context, workspaceID models.WorkspaceID, sql string, values parameters,
+) (*bitset.BitSet, error) {
+	ids, err := s.readIDs(ctx, sql, values)
+	if err != nil {
+		return nil, err
+	}
+	set := &bitset.BitSet{}
+	s.blocks.Links(workspaceID).Mark(set, ids, true)
+	return set, nil
+}
+
+// readIDs returns the only column of a statement, which is a bigint.
+func (s *Snapshot) readIDs(ctx context.Context, sql string, values parameters) ([]int64, error) {
+	var ids []int64
+	err := eachRow(ctx, s.conn, sql, values, func(row binaryRow) { ids = append(ids, row.int64(0)) })
+	return ids, err
 }

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/visitor"
 )
@@ -24,8 +28,8 @@ type ClickBatch struct {
 	// Visitors has one entry for each click.
 	Visitors []visitor.Visitor
 
-	// copyBuffer is the memory in which the last batch was sent.
-	copyBuffer []byte
+	// encoder keeps its memory for the next batch.
+	encoder block.Encoder
 }
 
 // Restart empties the batch for the next clicks of a segment, and keeps its memory.
@@ -44,8 +48,6 @@ type ClickWriter struct {
 
 	// days has the visitors of each UTC day that had clicks lately, by the day's start in Unix microseconds.
 	days map[int64]*visitorDay
-	// lastPartition is zero until it has been read.
-	lastPartition partition
 }
 
 // NewClickWriter makes a ClickWriter. Outside tests, rememberedVisitors is RememberedVisitors.
@@ -56,7 +58,6 @@ func (s *Store) NewClickWriter(rememberedVisitors int) *ClickWriter {
 // Reset drops the caches. Call it when the database has gone back in time.
 func (c *ClickWriter) Reset() {
 	clear(c.days)
-	c.lastPartition = partition{}
 }
 
 // Trim drops the visitors of other days than today, once no more clicks come for them.
@@ -85,8 +86,10 @@ func (c *ClickWriter) ingest(ctx context.Context, batch *ClickBatch) error {
 	}
 
 	var ingested Ingested
+	var erased []int64
 	w, err := c.store.beginLogWrite(ctx, ClickLog, func(reads *statements) {
 		queueReadIngested(reads, batch.SegmentID, &ingested)
+		queueReadErased(reads, batch.Clicks, &erased)
 		for _, day := range days {
 			day.queueCatchUp(reads)
 		}
@@ -100,11 +103,10 @@ func (c *ClickWriter) ingest(ctx context.Context, batch *ClickBatch) error {
 		return ErrSegmentMoved
 	}
 
+	// A click can wait in a journal for any time, so its link may have been erased since.
+	batch.dropLinks(erased)
+
 	through := w.position + int64(len(batch.Clicks))
-	table, err := c.tableFor(ctx, w, through)
-	if err != nil {
-		return err
-	}
 	for _, day := range days {
 		if err := day.markFirsts(ctx, w, batch, through, c.rememberedVisitors); err != nil {
 			return failed("mark visitors' first clicks", err)
@@ -113,27 +115,41 @@ func (c *ClickWriter) ingest(ctx context.Context, batch *ClickBatch) error {
 
 	w.queueCounts(batch.Clicks)
 	w.queueSaveIngested(batch.SegmentID, batch.After)
-	if err := w.copyClicks(ctx, table, batch); err != nil {
+	if err := w.appendClicks(ctx, batch); err != nil {
 		return err
 	}
 	return w.commit(ctx)
 }
 
-// tableFor makes room in the log from the writer's position through another, and names the table to copy into.
-func (c *ClickWriter) tableFor(ctx context.Context, w *logWriter, through int64) (string, error) {
-	if through >= c.lastPartition.EndPosition {
-		last, err := w.ensurePartition(ctx, through)
-		if err != nil {
-			return "", err
-		}
-		c.lastPartition = last
+// queueReadErased queues the read of which of the clicks' links are erased.
+func queueReadErased(reads *statements, clicks []clickdata.Click, erased *[]int64) {
+	linkIDs := make([]int64, len(clicks))
+	for i := range clicks {
+		linkIDs[i] = clicks[i].LinkID
+	}
+	slices.Sort(linkIDs)
+
+	const sql = `SELECT ARRAY(SELECT link_id FROM erasures WHERE link_id = ANY($1) ORDER BY link_id)`
+	read := reads.Queue(sql, slices.Compact(linkIDs))
+	read.QueryRow(func(row pgx.Row) error { return row.Scan(erased) })
+}
+
+// dropLinks takes the clicks of some links out of the batch. The ids must be sorted.
+func (b *ClickBatch) dropLinks(linkIDs []int64) {
+	if len(linkIDs) == 0 {
+		return
 	}
 
-	if w.position < c.lastPartition.FirstPosition {
-		return "clicks", nil
+	kept := 0
+	for i := range b.Clicks {
+		if _, isDropped := slices.BinarySearch(linkIDs, b.Clicks[i].LinkID); !isDropped {
+			b.Clicks[kept] = b.Clicks[i]
+			b.Visitors[kept] = b.Visitors[i]
+			kept++
+		}
 	}
-	// With the partition's own name Postgres need not set up the routing of rows, which a small batch would feel.
-	return string(partitionName(c.lastPartition.FirstPosition)), nil
+	b.Clicks = b.Clicks[:kept]
+	b.Visitors = b.Visitors[:kept]
 }
 
 // daysOf returns the visitors of the days on which a batch has clicks, and loads those that are not cached.

@@ -61,7 +61,7 @@ func TestABatchThatIsStoredAlreadyIsRefused(t *testing.T) {
 	if err := writer.Ingest(t.Context(), batch); !errors.Is(err, store.ErrSegmentMoved) {
 		t.Errorf("the second time: got %v", err)
 	}
-	if count, err := db.RollupLag(t.Context()); err != nil || count != 2 {
+	if count, err := db.UnsealedClicks(t.Context()); err != nil || count != 2 {
 		t.Errorf("the log has %d clicks (%v), want 2", count, err)
 	}
 }

@@ -2,34 +2,31 @@ package store
 
 import (
 	"context"
-	"math"
+	"slices"
 
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/scan"
 	"github.com/waypost/waypost/models"
 )
 
-const (
-	// maxScannedSpans bounds the seeks of one scan. Past it the nearest spans are joined.
-	maxScannedSpans = 100_000
-	// positionsPerWalkStep keeps the snapshot of each step of a ClickWalk short.
-	positionsPerWalkStep = 10_000
-)
+// clicksPerWalkStep keeps the snapshot of each step of a ClickWalk short, and bounds its memory.
+const clicksPerWalkStep = 30_000
 
 // ClicksAfter reads the first clicks in the positions (after, through], in order.
-// It leaves the filter's tags to the caller.
+// It leaves it to the caller to apply the filter's tags, and to pass over the clicks of erased links.
 func (s *Snapshot) ClicksAfter(
 	ctx context.Context,
 	filter ClickFilter,
 	after, through int64,
 	limit int,
 ) ([]*clickdata.Click, error) {
-	scan := clickScan{
-		spans:  clickdata.Spans{{First: after + 1, Last: through}},
-		filter: filter,
-		order:  oldestFirst,
-		limit:  limit,
+	picked, err := s.resolveIDs(ctx, filter, clickdata.AllTime())
+	if err != nil {
+		return nil, err
 	}
-	return scan.all(ctx, s.conn)
+	filter.TagKeys = nil
+	return s.search(ctx, filter, picked, scan.Page{Order: scan.OldestFirst, After: after, Through: through, Limit: limit})
 }
 
 // ClickAt reads the click at a position, of any workspace. It returns nil if there is none.
@@ -49,15 +46,61 @@ func (s *Snapshot) ClicksBefore(
 	before int64,
 	limit int,
 ) ([]*clickdata.Click, error) {
-	scan, err := s.planScan(ctx, filter, times)
+	picked, err := s.resolve(ctx, filter, s.kept(times))
 	if err != nil {
 		return nil, err
 	}
+	return s.search(ctx, filter, picked, scan.Page{Order: scan.NewestFirst, Through: before - 1, Limit: limit})
+}
 
-	scan.spans = scan.spans.Within(0, before-1)
-	scan.order = newestFirst
-	scan.limit = limit
-	return scan.all(ctx, s.conn)
+// LatestClicks reads the last clicks in a range by the time of the visit, latest first. An import or a late journal
+// makes that order differ from the log's. Unless before is nil, the clicks all come after that one in this order.
+func (s *Snapshot) LatestClicks(
+	ctx context.Context,
+	filter ClickFilter,
+	times clickdata.Range,
+	before *clickdata.Click,
+	limit int,
+) ([]*clickdata.Click, error) {
+	if before != nil {
+		times.To = min(times.To, before.UnixMicro+1)
+	}
+	picked, err := s.resolve(ctx, filter, s.kept(times))
+	if err != nil {
+		return nil, err
+	}
+	page := scan.Page{Order: scan.LatestVisitFirst, Through: s.Head.Position, Follows: before, Limit: limit}
+	return s.search(ctx, filter, picked, page)
+}
+
+// kept returns the part of a range whose single clicks have not expired.
+func (s *Snapshot) kept(times clickdata.Range) clickdata.Range {
+	return clickdata.Range{From: max(times.From, s.KeptFrom), To: times.To}
+}
+
+// search reads a page from the head and the blocks. picked is the filter as the blocks take it.
+func (s *Snapshot) search(
+	ctx context.Context, filter ClickFilter, picked scan.Filter, page scan.Page,
+) ([]*clickdata.Click, error) {
+	search := scan.NewSearch(s.blocks, picked, page)
+
+	head := headQuery{filter: filter, times: picked.Times, page: page}
+	if len(filter.TagKeys) > 0 || picked.Hidden != nil || filter.LinkIDs != nil {
+		// The search may pass over some of the rows, so Postgres cannot know how many it needs.
+		head.page.Limit = 0
+	}
+	if err := s.eachHeadClick(ctx, head, search.AddClick); err != nil {
+		return nil, err
+	}
+
+	blocks, err := s.blocksOf(ctx, filter, picked.Times, &page)
+	if err != nil {
+		return nil, err
+	}
+	if err := search.AddBlocks(ctx, blocks); err != nil {
+		return nil, err
+	}
+	return search.Clicks(ctx)
 }
 
 // HasExpired reports whether retention has removed the click at a position. It looks for the click itself,
@@ -73,79 +116,85 @@ func (s *Snapshot) HasExpired(ctx context.Context, position int64) (bool, error)
 	return click == nil, nil
 }
 
+// LastClickedLinks lists the links behind at least so many of the last clicks, of all workspaces, each once.
+func (s *Store) LastClickedLinks(ctx context.Context, clicks int) ([]int64, error) {
+	var ids []int64
+	err := s.ReadClicks(ctx, func(snapshot *Snapshot) error {
+		var err error
+		ids, err = snapshot.lastClickedLinks(ctx, clicks)
+		return err
+	})
+	return ids, err
+}
+
+func (s *Snapshot) lastClickedLinks(ctx context.Context, clicks int) ([]int64, error) {
+	after := s.Head.Position - int64(clicks)
+	ids, err := s.readIDs(ctx, `SELECT link_id FROM clicks WHERE position > $1`, parameters{max(after, s.sealed)})
+	if err != nil {
+		return nil, failed("read the links clicked last", err)
+	}
+	blocks, err := s.listBlocks(ctx, `WHERE last_position > $1 AND kind = 'clicks'`, parameters{after})
+	if err != nil {
+		return nil, err
+	}
+
+	// A new reader has numbered only the links that it has read.
+	reader := s.passingReader()
+	workspaces := map[models.WorkspaceID]bool{}
+	for _, info := range blocks {
+		if err := reader.Open(info).Load(ctx, block.PartsOf(block.Link)); err != nil {
+			return nil, err
+		}
+		workspaces[info.WorkspaceID] = true
+	}
+	for workspaceID := range workspaces {
+		ids = append(ids, reader.Links(workspaceID).IDs()...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
 // ClickWalk goes through the clicks that the log held when the walk began, in order.
 // No snapshot lasts between its steps, so an export can take as long as its reader does.
 type ClickWalk struct {
-	// scan has the spans that are still to be read.
-	scan clickScan
+	filter ClickFilter
+	// picked has the links that the filter kept when the walk began, by the numbers of reader.
+	picked scan.Filter
+	reader *block.Reader
+	// The positions (after, through] are still to be read.
+	after   int64
+	through int64
 }
 
 // WalkClicks begins a walk through a filter's clicks in a range of time.
 func (s *Snapshot) WalkClicks(ctx context.Context, filter ClickFilter, times clickdata.Range) (*ClickWalk, error) {
-	scan, err := s.planScan(ctx, filter, times)
+	picked, err := s.resolve(ctx, filter, s.kept(times))
 	if err != nil {
 		return nil, err
 	}
-	return &ClickWalk{scan: scan}, nil
+	return &ClickWalk{filter: filter, picked: picked, reader: s.blocks, through: s.Head.Position}, nil
 }
 
 // IsDone reports whether no step is left.
-func (w *ClickWalk) IsDone() bool { return len(w.scan.spans) == 0 }
+func (w *ClickWalk) IsDone() bool { return w.after >= w.through }
 
 // Step reads the next clicks, which may be none. After a failure it can be called again.
+// The snapshot must not have been used for anything else.
 func (w *ClickWalk) Step(ctx context.Context, snapshot *Snapshot) ([]*clickdata.Click, error) {
-	chunk, err := w.scan.firstChunk(ctx, snapshot.conn, positionsPerWalkStep)
+	snapshot.blocks.KeepLinksOf(w.reader)
+	page := scan.Page{Order: scan.OldestFirst, After: w.after, Through: w.through, Limit: clicksPerWalkStep}
+	// The head may have to be read whole, and is long after an upgrade.
+	page.Through = min(page.Through, max(w.after, snapshot.sealed)+clicksPerWalkStep)
+
+	clicks, err := snapshot.search(ctx, w.filter, w.picked, page)
 	if err != nil {
 		return nil, err
 	}
-	w.scan.spans = w.scan.spans.Within(chunk.through+1, math.MaxInt64)
-	return chunk.clicks, nil
-}
-
-// planScan makes the scan for a filter's clicks in a range of time.
-func (s *Snapshot) planScan(ctx context.Context, filter ClickFilter, times clickdata.Range) (clickScan, error) {
-	filter, err := s.resolveLinks(ctx, filter)
-	if err != nil {
-		return clickScan{}, err
+	w.after = page.Through
+	if len(clicks) == page.Limit {
+		w.after = clicks[len(clicks)-1].Position
 	}
-
-	kept := clickdata.Range{From: max(times.From, s.KeptFrom), To: times.To}
-	spans, err := s.locate(ctx, filter, kept)
-	if err != nil {
-		return clickScan{}, err
-	}
-	return clickScan{spans: spans, filter: filter, times: &times}, nil
-}
-
-// locate finds spans that hold all of a resolved filter's clicks in a range: those of its rollups, and the tail.
-func (s *Snapshot) locate(ctx context.Context, filter ClickFilter, times clickdata.Range) (clickdata.Spans, error) {
-	grains := filter.spanGrains()
-	finest := grains[len(grains)-1]
-	periods := times.Outer(finest).Cover(grains)
-
-	found := spanList{spans: s.tail()}
-	err := s.eachRollup(ctx, filter, periods, rollupFields{spans: true}, func(row *rollupRow) { found.add(row.Spans) })
-	if err != nil {
-		return nil, err
-	}
-	return found.merged(), nil
-}
-
-// spanList gathers any number of spans in bounded memory.
-type spanList struct {
-	spans clickdata.Spans
-}
-
-func (l *spanList) add(spans clickdata.Spans) {
-	l.spans = append(l.spans, spans...)
-	if len(l.spans) > 2*maxScannedSpans {
-		l.spans = l.merged()
-	}
-}
-
-// merged returns the spans ready for a scan. It reuses the list's memory.
-func (l *spanList) merged() clickdata.Spans {
-	return l.spans.Merge(maxScannedSpans)
+	return clicks, nil
 }
 
 // ClickRevision counts the steps of imports and erasures that have changed a workspace's clicks.

@@ -3,117 +3,108 @@ package store
 import (
 	"context"
 
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/scan"
 )
 
-// maxReportBytes bounds the memory of one report's values.
-const maxReportBytes = 48 << 20
+const (
+	// maxReportBytes bounds the memory of one report's values.
+	maxReportBytes = 48 << 20
+	// looseRowsPerCount is how many rows that are in no block a report holds at a time.
+	looseRowsPerCount = 1 << 13
+)
 
 // Report answers a question about a filter's clicks in a range. It ignores OnlyPeople, since a report always has the
 // totals of both people and bots, and the question says whose clicks its breakdowns count.
 //
-// It reads the rollups of the whole periods in the range. It reads single clicks for the tail, and for the periods
-// that the range's ends cut through. With traits in the filter it has to read all clicks singly.
+// Before KeptFrom the range must be whole UTC days, and a filter on traits finds only the clicks that are still there.
 func (s *Snapshot) Report(
 	ctx context.Context,
 	filter ClickFilter,
 	times clickdata.Range,
 	question clickdata.Question,
 ) (*clickdata.Report, error) {
-	filter, err := s.resolveLinks(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
 	filter.OnlyPeople = false
-
-	plan, err := s.planReport(ctx, filter, times)
+	picked, err := s.resolve(ctx, filter, times)
+	if err != nil {
+		return nil, err
+	}
+	wholeLog := scan.Page{Through: s.Head.Position}
+	blocks, err := s.blocksOf(ctx, filter, times, nil)
 	if err != nil {
 		return nil, err
 	}
 
-	// Only the columns that the question asks about are read.
-	var fields rollupFields
-	for facet := range clickdata.FacetCount {
-		fields.tallies[facet] = question.Top[facet] > 0
-	}
-	scan := clickScan{spans: plan.spans, filter: filter, times: &times}
+	head := headQuery{filter: filter, times: times, page: wholeLog}
 	for trait := range clickdata.TraitCount {
-		scan.omitted[trait] = question.Top[trait] == 0
+		head.omitted[trait] = question.Top[trait] == 0
+	}
+	for _, trait := range filter.Traits {
+		head.omitted[trait.Trait] = false
 	}
 
-	return clickdata.Answer(question, maxReportBytes, func(pass *clickdata.Pass) error {
-		err := s.eachRollup(ctx, filter, plan.periods, fields, func(row *rollupRow) { pass.AddSummary(&row.Summary) })
-		if err != nil {
+	return scan.Report(s.blocks, picked, question, maxReportBytes, func(pass *scan.Pass) error {
+		if err := pass.AddBlocks(ctx, blocks); err != nil {
 			return err
 		}
-		return scan.each(ctx, s.conn, &stringPool{}, func(click *clickdata.Click) {
-			isInTail := click.Position > s.rolled
-			if isInTail || !plan.isInPeriods(click) {
-				pass.AddClick(click)
-			}
-		})
+		if err := s.countHead(ctx, head, pass); err != nil {
+			return err
+		}
+		return s.countRollups(ctx, filter, times, pass)
 	})
 }
 
-// reportPlan divides a report's clicks between the rollups of some periods and the rows in some spans.
-type reportPlan struct {
-	periods []clickdata.Periods
-	// spans hold all clicks that the periods do not count. They can hold others too.
-	spans clickdata.Spans
-
-	// complete is the time in which the periods count every click that is rolled up.
-	complete clickdata.Range
-	// quarters is the whole quarter hours of the report's range. Outside complete, the periods count a click there
-	// only if it belongs to a link's busy day, and lies past that day's position in quarteredAfter.
-	quarters       clickdata.Range
-	quarteredAfter map[clickdata.Key]int64
+// blocksOf lists the blocks of a filter's workspace that touch a range of time, and a page's positions if there is one.
+func (s *Snapshot) blocksOf(
+	ctx context.Context, filter ClickFilter, times clickdata.Range, page *scan.Page,
+) ([]*block.Info, error) {
+	values := parameters{timeOf(times.From), timeOf(times.To)}
+	sql := `WHERE last_at >= $1 AND first_at < $2`
+	if filter.WorkspaceID != 0 {
+		sql += ` AND workspace_id = ` + values.add(filter.WorkspaceID)
+	}
+	if page != nil {
+		sql += ` AND last_position > ` + values.add(page.After) + ` AND first_position <= ` + values.add(page.Through)
+	}
+	return s.listBlocks(ctx, sql, values)
 }
 
-// isInPeriods reports whether the plan's periods count a click that is rolled up.
-func (p *reportPlan) isInPeriods(click *clickdata.Click) bool {
-	if p.complete.Holds(click.UnixMicro) {
-		return true
-	}
-	after, isBusyDay := p.quarteredAfter[click.LinkKey(clickdata.Day)]
-	return isBusyDay && click.Position > after && p.quarters.Holds(click.UnixMicro)
-}
-
-// planReport chooses the rollups and the spans for a resolved filter.
-func (s *Snapshot) planReport(ctx context.Context, filter ClickFilter, times clickdata.Range) (reportPlan, error) {
-	if times.IsEmpty() {
-		return reportPlan{}, nil
-	}
-	if len(filter.Traits) > 0 {
-		// A tally counts by one facet alone, so it cannot say what else is true of the clicks with one value.
-		spans, err := s.locate(ctx, filter, times)
-		return reportPlan{spans: spans}, err
-	}
-
-	plan := reportPlan{quarters: times.Inner(clickdata.QuarterHour), quarteredAfter: map[clickdata.Key]int64{}}
-	partial := times.Partial(clickdata.QuarterHour)
-	if filter.LinkIDs == nil {
-		plan.periods = times.Cover(clickdata.WorkspaceGrains())
-		plan.complete = plan.quarters
-	} else {
-		plan.periods = times.Cover(clickdata.LinkGrains())
-		plan.complete = times.Inner(clickdata.Day)
-		partial = append(partial, times.Partial(clickdata.Day)...)
-	}
-
-	singles := spanList{spans: s.tail()}
-	err := s.eachRollup(ctx, filter, partial, rollupFields{spans: true}, func(row *rollupRow) {
-		if row.quarteredAfter == nil {
-			singles.add(row.Spans)
+func (s *Snapshot) countHead(ctx context.Context, query headQuery, pass *scan.Pass) error {
+	var rows block.Rows
+	var countErr error
+	err := s.eachHeadClick(ctx, query, func(click *clickdata.Click) {
+		if countErr != nil || s.rollups.count(click) {
 			return
 		}
-		// The later clicks of this busy day are in its quarter hours.
-		plan.quarteredAfter[row.Key] = *row.quarteredAfter
-		singles.add(row.Spans.Within(0, *row.quarteredAfter))
+		rows.Clicks = append(rows.Clicks, *click)
+		if len(rows.Clicks) == looseRowsPerCount {
+			countErr = pass.AddRows(ctx, rows)
+			rows.Clicks = rows.Clicks[:0]
+		}
 	})
 	if err != nil {
-		return reportPlan{}, err
+		return err
 	}
+	if countErr != nil {
+		return countErr
+	}
+	return pass.AddRows(ctx, rows)
+}
 
-	plan.spans = singles.merged()
-	return plan, nil
+func (s *Snapshot) countRollups(ctx context.Context, filter ClickFilter, times clickdata.Range, pass *scan.Pass) error {
+	var sums daySumList
+	err := s.eachRollup(ctx, filter, times, func(rollup *block.Rollup) {
+		sums.add(rollup)
+		if len(sums.rows.Clicks) >= looseRowsPerCount {
+			sums = daySumList{err: pass.AddRows(ctx, sums.rows)}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if sums.err != nil {
+		return sums.err
+	}
+	return pass.AddRows(ctx, sums.rows)
 }

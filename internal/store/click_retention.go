@@ -2,11 +2,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/scan"
 )
 
 // retentionClockStep is the most that one call of CheckClock moves the retention's time on. With a call each
@@ -36,95 +37,67 @@ func (s *Store) KeepClicksFrom(ctx context.Context, from time.Time) error {
 		Table("instance").
 		Set("clicks_kept_from = ?", midnight).
 		Where("clicks_kept_from < ?", midnight).
-		Where("EXISTS (SELECT FROM rollups WHERE minutes < 1440 AND starts_at < ?)", midnight).
+		Where(`EXISTS (SELECT FROM click_blocks WHERE kind = 'clicks' AND first_at < ?0)
+			OR EXISTS (SELECT FROM clicks WHERE at < ?0)`, midnight).
 		Exec(ctx)
 	return failed("move the start of the kept clicks", err)
 }
 
-// ExpireClicks removes some of the single clicks that are no longer kept, with their rollups of less than a day.
-// The rollups of whole days stay for good. It reports whether there may be more to remove.
+// ExpireClicks replaces one block's clicks that are no longer kept by their day sums, which stay for good.
+// It reports whether there may be more. Rows of the head are left until they are sealed.
 func (s *Store) ExpireClicks(ctx context.Context) (bool, error) {
-	var keptFrom time.Time
-	w, err := s.beginLogWrite(ctx, rollupLog, func(reads *statements) {
-		read := reads.Queue(`SELECT clicks_kept_from FROM instance`)
-		read.QueryRow(func(row pgx.Row) error { return row.Scan(&keptFrom) })
-	})
-	if err != nil {
-		return false, err
-	}
-	defer w.release(ctx)
-
-	sql := `
-		SELECT ` + rollupFields{spans: true}.columns() + ` FROM rollups
-		WHERE minutes < 1440 AND starts_at < $1 ORDER BY starts_at LIMIT $2`
-	expired, err := w.readRollups(ctx, sql, parameters{keptFrom, rollupsPerSweep})
-	if err != nil {
-		return false, err
-	}
-	if len(expired) == 0 {
-		return false, w.commit(ctx)
+	// One round trip tells that there is nothing to do, where a snapshot takes four.
+	hasExpired, err := s.db.NewSelect().
+		Table("click_blocks").
+		Where("kind = 'clicks' AND first_at < (SELECT clicks_kept_from FROM instance)").
+		Exists(ctx)
+	if err != nil || !hasExpired {
+		return false, failed("look for expired clicks", err)
 	}
 
-	if err := w.expireRollups(ctx, expired, keptFrom); err != nil {
+	var change blockChange
+	err = s.ReadClicks(ctx, func(snapshot *Snapshot) error { return snapshot.expire(ctx, &change) })
+	if err != nil || len(change.old) == 0 {
 		return false, err
 	}
-	return true, w.commit(ctx)
+	if err := s.changeBlocks(ctx, change); err != nil {
+		return false, err
+	}
+	return true, s.vacuumIfDue(ctx)
 }
 
-// expireRollups deletes some of the clicks before keptFrom to which the rows lead, and the rows that are then done.
-func (w *logWriter) expireRollups(ctx context.Context, rows []*rollupRow, keptFrom time.Time) error {
-	// The workspaces' quarter hours lead to every click once, so the other rows can simply be deleted.
-	for _, row := range rows {
-		if row.LinkID != 0 || row.Grain != clickdata.QuarterHour {
-			row.Spans = nil
-		}
+// expire works out the change to the block with the earliest expired click. It leaves the change empty if none has any.
+func (s *Snapshot) expire(ctx context.Context, change *blockChange) error {
+	const sql = `WHERE kind = 'clicks' AND first_at < $1 AND id <> ALL($2) ORDER BY first_at LIMIT 1`
+	blocks, err := s.listBlocks(ctx, sql, parameters{timeOf(s.KeptFrom), s.cache.damagedIDs()})
+	if err != nil || len(blocks) == 0 {
+		return err
 	}
 
-	// Only the clicks' positions are needed.
-	scan := clickScan{times: &clickdata.Range{To: keptFrom.UnixMicro()}}
-	for trait := range scan.omitted {
-		scan.omitted[trait] = true
-	}
-
-	swept, err := w.sweep(ctx, rows, scan)
+	reader := s.passingReader()
+	filter := scan.Filter{WorkspaceID: blocks[0].WorkspaceID, Times: clickdata.Range{To: s.KeptFrom}}
+	expired, err := scan.Select(ctx, reader, filter, blocks[0])
 	if err != nil {
 		return err
 	}
-	if len(swept.clicks) > 0 {
-		last := swept.clicks[len(swept.clicks)-1]
-		w.queueExpiredThrough(last.Position)
+	if len(expired.Clicks) == 0 {
+		return &block.DamageError{Block: *blocks[0], Part: block.Quarter, Cause: errors.New("it has other times")}
 	}
-	return nil
-}
-
-// DropExpiredPartitions removes the partitions of the log in which no click is kept, which is far less work than
-// deleting their rows. It gives up after a moment if the log is being read, since ingest waits behind it.
-func (s *Store) DropExpiredPartitions(ctx context.Context) error {
-	var expired []partition
-	w, err := s.beginLogWrite(ctx, rollupLog, func(reads *statements) {
-		// The last partition never goes, because the rollups stop short of its end.
-		const sql = `
-			SELECT first_position, end_position FROM click_partitions, instance, logs
-			WHERE name = $1 AND end_position <= position AND click_partitions.last_at < clicks_kept_from`
-		collect(reads.Queue(sql, string(rollupLog)), &expired)
-	})
+	kept, _, err := scan.Without(ctx, reader, filter, blocks[0])
 	if err != nil {
 		return err
 	}
-	defer w.release(ctx)
 
-	for _, p := range expired {
-		const drop = `SET LOCAL lock_timeout = '500ms'; DROP TABLE ?`
-		if _, err := w.conn.ExecContext(ctx, drop, partitionName(p.FirstPosition)); err != nil {
-			return failed("drop a partition of the click log", err)
-		}
-		w.writes.Queue(`DELETE FROM click_partitions WHERE first_position = $1`, p.FirstPosition)
-		w.queueExpiredThrough(p.EndPosition - 1)
-	}
-	return w.commit(ctx)
+	change.expiredThrough = expired.Clicks[len(expired.Clicks)-1].Position
+	change.old = blocks
+	change.made, err = encodeRows(&block.Encoder{}, block.SumDays(expired), kept)
+	return err
 }
 
-// queueExpiredThrough notes a position that retention has removed. Cursors up to the highest one may have expired.
+// queueExpiredThrough notes a position that retention has removed, unless it is 0.
+// Cursors up to the highest one may have expired.
 func (w *logWriter) queueExpiredThrough(position int64) {
-	w.writes.Queue(`UPDATE instance SET clicks_expired_through = greatest(clicks_expired_through, $1)`, position)
+	if position > 0 {
+		w.writes.Queue(`UPDATE instance SET clicks_expired_through = greatest(clicks_expired_through, $1)`, position)
+	}
 }

@@ -2,35 +2,92 @@ package store
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
 
-	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/click/block"
+	"github.com/waypost/waypost/internal/memo"
 )
 
-// Snapshot is the clicks and their rollups as they were at one moment.
+// DefaultClickCacheBytes is room for the columns of ten million clicks.
+const DefaultClickCacheBytes = 160 << 20
+
+// ClickCache is what a process remembers from reading clicks. It is safe for concurrent use.
+type ClickCache struct {
+	columns *block.Cache
+	tags    memo.Cache[tagKey, *taggedLinks]
+
+	mu sync.Mutex
+	// damaged has the blocks that a read has found damaged, by their ids.
+	damaged map[int64]block.Info
+}
+
+// NewClickCache makes a cache with room for so many bytes of columns.
+func NewClickCache(maxBytes int) *ClickCache {
+	const tagShare = 16
+	weighTag := func(_ tagKey, links *taggedLinks) int { return links.bytes() }
+	return &ClickCache{
+		columns: block.NewCache(maxBytes),
+		tags:    memo.NewWeighed(uint64(maxBytes/tagShare), weighTag),
+		damaged: map[int64]block.Info{},
+	}
+}
+
+// UseClickCache lets several pools share one cache. Call it before the pool's first use.
+func (s *Store) UseClickCache(cache *ClickCache) { s.clickCache = cache }
+
+// noteDamage remembers the block if err says that one is damaged.
+func (c *ClickCache) noteDamage(err error) {
+	damage, isDamage := errors.AsType[*block.DamageError](err)
+	if !isDamage {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.damaged[damage.Block.ID] = damage.Block
+}
+
+// damagedIDs lists the blocks that were found damaged. Some may have been deleted since. It never returns nil,
+// which Postgres would take for NULL.
+func (c *ClickCache) damagedIDs() []int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.AppendSeq([]int64{}, maps.Keys(c.damaged))
+}
+
+// Snapshot is the clicks as they were at one moment.
 //
-// The rollups follow the log at a distance. The clicks that they do not hold yet are the tail, and every reader
-// adds those from the log itself. That is why an answer is exact however far behind the rollups are.
+// A click is either in a block or a row of the head, which is the table clicks. It moves from one to the other,
+// and from block to block, in one transaction. So a snapshot has each click once, whatever is being done with it.
 type Snapshot struct {
-	conn *pgx.Conn
+	conn   *pgx.Conn
+	cache  *ClickCache
+	blocks *block.Reader
 
 	// Head is the end of the click log.
 	Head Head
-	// rolled is the position through which the rollups are complete.
-	rolled int64
 	// KeptFrom is the UTC midnight, in Unix microseconds, before which single clicks may be gone.
 	KeptFrom int64
 	// ExpiredThrough is the highest position that retention has removed.
 	ExpiredThrough int64
+
+	// sealed is a position that every row of the head comes after.
+	sealed int64
+	// linkPosition is the end of the link log.
+	linkPosition int64
+	rollups      rollupBounds
 }
 
-// beginSnapshotSQL takes its lock before the snapshot, so that no partition which the snapshot expects is dropped.
+// beginSnapshotSQL takes its locks before the snapshot, because a snapshot would not survive a TRUNCATE of those tables.
 // Every read in it is meant to go along an index, whatever the planner knows of the tables.
 const beginSnapshotSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-	LOCK TABLE ONLY clicks IN ACCESS SHARE MODE;
+	LOCK TABLE ONLY clicks, rollups IN ACCESS SHARE MODE;
 	SET LOCAL enable_seqscan = off;
 	SET LOCAL enable_bitmapscan = off;
 	SET LOCAL jit = off;
@@ -38,43 +95,49 @@ const beginSnapshotSQL = `
 	SET LOCAL statement_timeout = '60s'`
 
 // ReadClicks runs work on a snapshot, which is valid only during that call.
+// A read of a damaged block fails with a *block.DamageError.
 func (s *Store) ReadClicks(ctx context.Context, work func(*Snapshot) error) error {
 	return s.inTransaction(ctx, func(conn bun.Conn) error {
 		if _, err := conn.ExecContext(ctx, beginSnapshotSQL); err != nil {
 			return failed("begin to read clicks", err)
 		}
-		return readSnapshot(ctx, conn, work)
+		return s.readSnapshot(ctx, conn, work)
 	})
 }
 
 // readSnapshot runs work on a connection that has executed beginSnapshotSQL.
-func readSnapshot(ctx context.Context, conn bun.Conn, work func(*Snapshot) error) error {
-	return withPgx(conn, func(raw *pgx.Conn) error {
-		snapshot := &Snapshot{conn: raw}
+func (s *Store) readSnapshot(ctx context.Context, conn bun.Conn, work func(*Snapshot) error) error {
+	err := withPgx(conn, func(raw *pgx.Conn) error {
+		snapshot := &Snapshot{conn: raw, cache: s.clickCache}
+		snapshot.blocks = block.NewReader(s.clickCache.columns, snapshot.fetchParts)
 		if err := snapshot.readState(ctx); err != nil {
 			return failed("begin to read clicks", err)
 		}
 		return work(snapshot)
 	})
+	s.clickCache.noteDamage(err)
+	return err
 }
 
-// readState reads where the log, the rollups and the retention stand.
+// readState reads where the logs and the retention stand.
 func (s *Snapshot) readState(ctx context.Context) error {
 	const sql = `
-		SELECT c.epoch, c.position, r.position, clicks_kept_from, clicks_expired_through
-		FROM logs c, logs r, instance WHERE c.name = $1 AND r.name = $2`
-	return eachRow(ctx, s.conn, sql, parameters{string(ClickLog), string(rollupLog)}, func(row binaryRow) {
+		SELECT c.epoch, c.position, s.position, l.position,
+			clicks_kept_from, clicks_expired_through, rollups_before, rollups_through
+		FROM logs c, logs s, logs l, instance WHERE c.name = $1 AND s.name = $2 AND l.name = $3`
+	logs := parameters{string(ClickLog), string(sealLog), string(LinkLog)}
+	return eachRow(ctx, s.conn, sql, logs, func(row binaryRow) {
 		s.Head = Head{Epoch: row.int64(0), Position: row.int64(1)}
-		s.rolled = row.int64(2)
-		s.KeptFrom = row.unixMicro(3)
-		s.ExpiredThrough = row.int64(4)
+		s.sealed = row.int64(2)
+		s.linkPosition = row.int64(3)
+		s.KeptFrom = row.unixMicro(4)
+		s.ExpiredThrough = row.int64(5)
+		s.rollups = rollupBounds{before: row.unixMicro(6), through: row.int64(7)}
 	})
 }
 
-// tail returns the positions that the rollups do not hold yet, as one span or none.
-func (s *Snapshot) tail() clickdata.Spans {
-	if s.rolled >= s.Head.Position {
-		return nil
-	}
-	return clickdata.Spans{{First: s.rolled + 1, Last: s.Head.Position}}
+// passingReader returns a reader for background work, whose columns push none of the reports' out of the cache.
+func (s *Snapshot) passingReader() *block.Reader {
+	const cacheBytes = 32 << 20
+	return block.NewReader(block.NewCache(cacheBytes), s.fetchParts)
 }

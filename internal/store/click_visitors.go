@@ -22,6 +22,9 @@ const RememberedVisitors = 3_000_000
 // They must be gone within 48 hours, and this leaves time for ForgetVisitors to come by.
 const visitorLifetime = 47*time.Hour + 45*time.Minute
 
+// rowsPerDelete keeps a statement that only deletes short.
+const rowsPerDelete = 20_000
+
 // visitorHashBytes is the size of each hash in a row of visitor_batches.
 const visitorHashBytes = 8
 

@@ -151,12 +151,3 @@ func (s *Store) ChangedKeys(ctx context.Context, after int64, limit int) ([]Logg
 	err := s.db.NewRaw(sql, after, limit).Scan(ctx, &keys)
 	return keys, failed("read the link log", err)
 }
-
-// LastClickedLinks lists the ids of the links behind a number of the last clicks.
-func (s *Store) LastClickedLinks(ctx context.Context, clicks int) ([]int64, error) {
-	const sql = `SELECT DISTINCT link_id FROM (SELECT link_id FROM clicks ORDER BY position DESC LIMIT ?) AS last`
-
-	var ids []int64
-	err := s.db.NewRaw(sql, clicks).Scan(ctx, &ids)
-	return ids, failed("list the links clicked last", err)
-}

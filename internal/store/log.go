@@ -17,8 +17,9 @@ type Log string
 const (
 	LinkLog  Log = "links"
 	ClickLog Log = "clicks"
-	// rollupLog has no rows. Its position is the one in the click log through which the rollups are complete.
-	rollupLog Log = "rollups"
+	// sealLog has no rows. Its position is the one in the click log through which the head has been sealed.
+	// Whoever changes or deletes a block of clicks holds it.
+	sealLog Log = "sealed"
 	// domainLog counts the changes to domains, which are made under LinkLog's lock.
 	domainLog Log = "domains"
 	// auditedLog counts the audited transactions, which hold its lock.

@@ -15,6 +15,8 @@ type Migration struct {
 
 	// NewTables are the tables that it creates, each after those that it refers to. Backups copy them in this order.
 	NewTables []string
+	// DroppedTables are the tables of earlier formats that it removes.
+	DroppedTables []string
 
 	// Locks are the existing tables that it alters, writes to, or points a new foreign key at. The runner locks them
 	// all before the SQL begins, so that a migration never waits for one table while it holds up another.
@@ -82,7 +84,10 @@ var migrationList = []Migration{
 		ConcurrentIndexes: []string{"webhook_deliveries_by_link", "unread_webhook_deliveries", "guarded_links"},
 	},
 	{
-		Name: "0008_click_blocks.sql",
+		Name:          "0008_click_blocks.sql",
+		NewTables:     []string{"click_blocks", "click_block_parts"},
+		DroppedTables: []string{"click_partitions"},
+		Locks:         []string{"logs", "instance", "clicks", "rollups", "click_partitions"},
 	},
 	{
 		Name:      "0009_jobs.sql",
@@ -138,6 +143,9 @@ func tablesMadeBy(migrations []Migration) []string {
 	var tables []string
 	for _, migration := range migrations {
 		tables = append(tables, migration.NewTables...)
+		tables = slices.DeleteFunc(tables, func(name string) bool {
+			return slices.Contains(migration.DroppedTables, name)
+		})
 	}
 	return tables
 }

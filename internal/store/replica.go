@@ -40,7 +40,7 @@ func (r Replica) ReadClicks(ctx context.Context, work func(*Snapshot) error) err
 		if err := r.begin(ctx, conn, beginSnapshotSQL); err != nil {
 			return err
 		}
-		return readSnapshot(ctx, conn, work)
+		return r.Store.readSnapshot(ctx, conn, work)
 	})
 }
 

@@ -149,7 +149,7 @@ func loadBackup(ctx context.Context, conn bun.Conn, file *backup.Reader, content
 	}
 
 	for _, table := range file.Manifest.Tables {
-		if table.Name == "clicks" {
+		if table.Name == "clicks" && slices.Contains(tables, "click_partitions") {
 			if err := recreatePartitions(ctx, conn); err != nil {
 				return err
 			}
@@ -165,6 +165,9 @@ func loadBackup(ctx context.Context, conn bun.Conn, file *backup.Reader, content
 		contents.count(table.Name, rows)
 	}
 	if err := file.Finish(); err != nil {
+		return err
+	}
+	if err := contents.countSealedClicks(ctx, conn); err != nil {
 		return err
 	}
 
@@ -201,26 +204,6 @@ func dropIndexes(ctx context.Context, conn bun.Conn, tables []string) (string, e
 
 	_, err = conn.Conn.ExecContext(ctx, dropSQL)
 	return rebuildSQL, err
-}
-
-// recreatePartitions replaces the click log's first partition, which a migration made, with those of the backup.
-func recreatePartitions(ctx context.Context, conn bun.Conn) error {
-	var partitions []partition
-	err := conn.NewRaw(`SELECT first_position, end_position FROM click_partitions ORDER BY first_position`).
-		Scan(ctx, &partitions)
-	if err != nil {
-		return failed("read the click log's partitions", err)
-	}
-
-	if _, err := conn.ExecContext(ctx, `DROP TABLE ?`, partitionName(0)); err != nil {
-		return failed("drop a partition of the click log", err)
-	}
-	for _, p := range partitions {
-		if err := p.create(ctx, conn); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // resetAfterRestore applies the operator's options, and ends what must not survive any restore.

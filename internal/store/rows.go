@@ -54,6 +54,7 @@ type binaryRow [][]byte
 
 func (r binaryRow) int64(i int) int64     { return int64(binary.BigEndian.Uint64(r[i])) }
 func (r binaryRow) int32(i int) int32     { return int32(binary.BigEndian.Uint32(r[i])) }
+func (r binaryRow) int16(i int) int16     { return int16(binary.BigEndian.Uint16(r[i])) }
 func (r binaryRow) bool(i int) bool       { return r[i][0] != 0 }
 func (r binaryRow) unixMicro(i int) int64 { return r.int64(i) + postgresEpoch }
 

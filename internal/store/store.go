@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,6 +37,10 @@ type Store struct {
 	Queries
 	db       *bun.DB
 	catalogs catalogCache
+
+	clickCache *ClickCache
+	// replacedRows counts the rows of the blocks that were replaced since the last vacuum.
+	replacedRows atomic.Int64
 }
 
 // Open makes a pool of at most so many connections, to whichever of the URL's hosts is the primary.
@@ -74,7 +79,12 @@ func open(url string, connections int, needsPrimary bool) (*Store, error) {
 	pool.SetConnMaxIdleTime(5 * time.Minute)
 
 	db := bun.NewDB(pool, pgdialect.New())
-	return &Store{Queries: Queries{db: db}, db: db, catalogs: newCatalogCache()}, nil
+	return &Store{
+		Queries:    Queries{db: db},
+		db:         db,
+		catalogs:   newCatalogCache(),
+		clickCache: NewClickCache(DefaultClickCacheBytes),
+	}, nil
 }
 
 // hasStrayPassword reports whether the parser took the end of a password for the host or the database, as it does

@@ -143,9 +143,8 @@ func (w *logWriter) deductFromCarried(clicks []clickdata.Click, carried []carrie
 // CarriedClicks adds up the imported totals of a filter's links, as far as no imported click explains them.
 // Nothing is known of those clicks, so a filter on traits has none.
 func (s *Snapshot) CarriedClicks(ctx context.Context, filter ClickFilter) (int64, error) {
-	filter, err := s.resolveLinks(ctx, filter)
-	if err != nil || len(filter.Traits) > 0 {
-		return 0, err
+	if len(filter.Traits) > 0 {
+		return 0, nil
 	}
 
 	values := parameters{filter.WorkspaceID}
@@ -154,8 +153,12 @@ func (s *Snapshot) CarriedClicks(ctx context.Context, filter ClickFilter) (int64
 	if filter.LinkIDs != nil {
 		sql += ` AND link_id = ANY(` + values.add(filter.LinkIDs) + `)`
 	}
+	if len(filter.TagKeys) > 0 {
+		keys := values.add(filter.TagKeys)
+		sql += ` AND tag_ids && ARRAY(SELECT id FROM tags WHERE workspace_id = $1 AND caseless_key = ANY(` + keys + `))`
+	}
 
 	var sum int64
-	err = eachRow(ctx, s.conn, sql, values, func(row binaryRow) { sum = row.int64(0) })
+	err := eachRow(ctx, s.conn, sql, values, func(row binaryRow) { sum = row.int64(0) })
 	return sum, failed("add up the imported totals", err)
 }

@@ -21,7 +21,8 @@ func WithWorkspace(ctx context.Context, id models.WorkspaceID) context.Context {
 	return context.WithValue(ctx, workspaceKey{}, id)
 }
 
-func workspaceOf(ctx context.Context) models.WorkspaceID {
+// WorkspaceOf returns the workspace that a context works for, or 0.
+func WorkspaceOf(ctx context.Context) models.WorkspaceID {
 	id, _ := ctx.Value(workspaceKey{}).(models.WorkspaceID)
 	return id
 }
@@ -92,7 +93,7 @@ func (s *Semaphore) Acquire(ctx context.Context) (*Slot, error) { return s.Acqui
 
 // AcquireUnits is Acquire for several units at once.
 func (s *Semaphore) AcquireUnits(ctx context.Context, units int) (*Slot, error) {
-	slot := &Slot{semaphore: s, workspaceID: workspaceOf(ctx), units: units}
+	slot := &Slot{semaphore: s, workspaceID: WorkspaceOf(ctx), units: units}
 
 	s.mu.Lock()
 	if s.tryTake(slot) {
@@ -125,7 +126,7 @@ func (s *Semaphore) AcquireUnits(ctx context.Context, units int) (*Slot, error) 
 
 // TryAcquire takes units for ctx's workspace if that needs no wait. Otherwise it returns nil.
 func (s *Semaphore) TryAcquire(ctx context.Context, units int) *Slot {
-	slot := &Slot{semaphore: s, workspaceID: workspaceOf(ctx), units: units}
+	slot := &Slot{semaphore: s, workspaceID: WorkspaceOf(ctx), units: units}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,10 +1,5 @@
-// Package rollup sums clicks into packed summaries, and reads reports from them.
-//
-// A Summary covers one link or one workspace in one period. It has a Tally for each facet, which counts the clicks
-// with each value. Packing them into one row lets a report read a few rows however many values there are. It also
-// has the Spans of the click log that hold its clicks, and so serves as the log's index.
-//
-// The bytes of a Tally and of Spans are a stored format.
+// Package clickdata has the plain types of the click log: a click, the facets by which clicks are counted,
+// ranges of time, and the question and the answer of a report.
 package clickdata
 
 import (
@@ -18,6 +13,7 @@ import (
 type Facet int
 
 // These are the facets. Those before Link are a click's traits, which are text.
+// Blocks store a trait under its number, so a new one goes just before Link.
 const (
 	Country Facet = iota
 	City
@@ -66,28 +62,25 @@ func (c *Click) At() time.Time { return time.UnixMicro(c.UnixMicro).UTC() }
 // IsImported reports whether the click came from a file.
 func (c *Click) IsImported() bool { return c.SegmentOffset < 0 }
 
-// LinkKey names the summary of the click's link that holds it in a grain.
-func (c *Click) LinkKey(grain Grain) Key {
-	return Key{WorkspaceID: c.WorkspaceID, LinkID: c.LinkID, Grain: grain, Start: grain.Floor(c.UnixMicro)}
+// TextBytes is the length of all the click's traits together.
+func (c *Click) TextBytes() int {
+	size := 0
+	for _, value := range &c.Traits {
+		size += len(value)
+	}
+	return size
 }
 
-// count is what the click adds to a Count.
-func (c *Click) count() Count {
-	if c.IsBot {
-		return Count{Bots: 1}
-	}
-	return Count{People: 1}
+// TraitFilter keeps the clicks that have one of the values. The empty value stands for an unknown one.
+type TraitFilter struct {
+	Trait  Facet
+	Values []string
 }
 
-// appendValue appends the click's value for a facet. Numbers are big-endian, so that they sort.
-func (c *Click) appendValue(to []byte, facet Facet) []byte {
-	switch facet {
-	case Link:
-		return binary.BigEndian.AppendUint64(to, uint64(c.LinkID))
-	case Quarter:
-		return binary.BigEndian.AppendUint64(to, uint64(c.UnixMicro/int64(QuarterHour)))
-	}
-	return append(to, c.Traits[facet]...)
+// NumberValue writes a link's id, or the number of a quarter hour, as a facet's value. Such values sort as the
+// numbers do.
+func NumberValue(number int64) string {
+	return string(binary.BigEndian.AppendUint64(nil, uint64(number)))
 }
 
 // Number decodes a value of Link or Quarter: a link's id, or the number of quarter hours since 1970.

@@ -1,5 +1,6 @@
-// Package maintenance looks after the stored clicks in the background: it rolls them up, erases those of erased links,
-// and lets old ones expire. It also corrects the times that a clock which ran ahead has left.
+// Package maintenance looks after the stored clicks in the background: it seals them into blocks, combines those,
+// erases the clicks of erased links, and lets old ones expire. It also corrects the times that a clock which ran ahead
+// has left.
 //
 // Statistics are exact however far behind it is, since they read the clicks that it has not reached.
 package maintenance
@@ -11,7 +12,6 @@ import (
 
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
-	"github.com/waypost/waypost/models"
 )
 
 const (
@@ -30,9 +30,6 @@ type worker struct {
 	// retentionDays is 0 if clicks are kept for ever.
 	retentionDays int
 
-	rolls rollSchedule
-	// lastErased is the workspace whose erasure had the last step.
-	lastErased models.WorkspaceID
 	// databaseTime is what the database's clock showed when it was last checked.
 	databaseTime time.Time
 	// mendedLinks is where the link log stood when the links' times were last checked, at mendedAt.
@@ -43,25 +40,38 @@ type worker struct {
 // Run works until ctx ends. Every process runs it, and locks in the database keep them from doing anything twice.
 func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.Monitor) {
 	w := &worker{store: db, monitor: monitor, retentionDays: retentionDays}
+	blocks := &sealer{store: db, hasNewBlocks: true}
+
 	monitor.Repeat(ctx, pollInterval, nil,
 		feed.Job{Name: "mend links' times", Step: w.repairLinkTimes, Timeout: repairTimeout},
-		feed.Job{Name: "roll up clicks", Step: w.roll, Timeout: stepTimeout},
+		feed.Job{Name: "seal clicks", IsDue: blocks.isSealDue, Step: blocks.seal, Timeout: stepTimeout},
+		feed.Job{Name: "combine blocks", IsDue: blocks.isCombiningDue, Step: blocks.combine, Timeout: stepTimeout},
 		packCounts(db, monitor),
-		feed.Job{Name: "erase clicks", Step: w.erase, Timeout: stepTimeout},
-		feed.Job{Name: "forget visitors", Step: throttled(db.ForgetVisitors), Timeout: stepTimeout},
-		feed.Job{Name: "apply the retention", Step: throttled(w.applyRetention), Timeout: stepTimeout},
-		feed.Job{Name: "expire clicks", Step: throttled(db.ExpireClicks), Timeout: stepTimeout},
+		feed.Job{
+			Name:    "erase clicks",
+			IsDue:   feed.WhileWaiting(store.ErasureWork),
+			Step:    blocks.changingBlocks(newEraser(db).erase),
+			Timeout: stepTimeout,
+		},
+		slowJob("convert rollups", blocks.changingBlocks(db.ConvertRollups)),
+		slowJob("forget visitors", db.ForgetVisitors),
+		slowJob("apply the retention", w.applyRetention),
+		slowJob("expire clicks", blocks.changingBlocks(db.ExpireClicks)),
+		slowJob("give back the room of sealed clicks", w.reclaimSpace),
 	)
 }
 
 // step does a part of a job, and reports whether more is waiting.
 type step = func(context.Context) (hasMore bool, err error)
 
-// throttled makes a job pause for slowInterval once it has no more to do, or has failed.
-func throttled(job step) step {
+// slowJob makes a job that pauses for slowInterval once it has no more to do, or has failed.
+func slowJob(name string, job step) feed.Job {
 	var pausedUntil time.Time
-	return func(ctx context.Context) (bool, error) {
-		if time.Now().Before(pausedUntil) {
+	isDue := func(*feed.State) bool { return !time.Now().Before(pausedUntil) }
+
+	pausing := func(ctx context.Context) (bool, error) {
+		// The monitor repeats a step that has failed without asking.
+		if !isDue(nil) {
 			return false, nil
 		}
 		hasMore, err := job(ctx)
@@ -70,35 +80,11 @@ func throttled(job step) step {
 		}
 		return hasMore, err
 	}
+	return feed.Job{Name: name, IsDue: isDue, Step: pausing, Timeout: stepTimeout}
 }
 
-// roll adds the next clicks to the rollups, if the schedule says that it is time.
-func (w *worker) roll(ctx context.Context) (bool, error) {
-	head := w.monitor.State().Clicks.Position
-	waiting, err := w.store.RollupLag(ctx)
-	if err != nil {
-		return false, err
-	}
-
-	now := time.Now()
-	w.rolls.observe(now, waiting)
-	if !w.rolls.isDue(now) {
-		return false, nil
-	}
-
-	rolled, err := w.store.Roll(ctx)
-	w.rolls.noteRoll(now, max(head-rolled, 0))
-	return w.rolls.isBehind, err
-}
-
-// erase does one step of an erasure. The workspaces get steps in turn, so that a large erasure holds up no other.
-func (w *worker) erase(ctx context.Context) (bool, error) {
-	workspaceID, err := w.store.NextErasure(ctx, w.lastErased)
-	w.lastErased = workspaceID
-	if err != nil || workspaceID == 0 {
-		return false, err
-	}
-	return true, w.store.EraseClicks(ctx, workspaceID)
+func (w *worker) reclaimSpace(ctx context.Context) (bool, error) {
+	return false, w.store.ReclaimClickSpace(ctx)
 }
 
 // repairLinkTimes moves back the links' times that lie in the future. It checks after each change to links,
@@ -114,8 +100,8 @@ func (w *worker) repairLinkTimes(ctx context.Context) (bool, error) {
 	return false, w.store.RepairLinkTimes(ctx)
 }
 
-// applyRetention moves the start of the kept clicks, and drops the partitions before it. It goes by the earlier of
-// this process's clock and the database's, since what a clock that runs ahead removes is gone for good.
+// applyRetention moves the start of the kept clicks. It goes by the earlier of this process's clock and the
+// database's, since what a clock that runs ahead removes is gone for good.
 func (w *worker) applyRetention(ctx context.Context) (bool, error) {
 	databaseTime, now, err := w.store.CheckClock(ctx)
 	if err != nil {
@@ -125,14 +111,13 @@ func (w *worker) applyRetention(ctx context.Context) (bool, error) {
 		now = processTime
 	}
 
-	// A failure of one of these steps must not hold up the others.
+	// A failure of one of these steps must not hold up the other.
 	var keepErr error
 	if w.retentionDays > 0 {
 		keepErr = w.store.KeepClicksFrom(ctx, now.UTC().AddDate(0, 0, -w.retentionDays))
 	}
-	dropErr := w.store.DropExpiredPartitions(ctx)
 	repairErr := w.repairSchedules(ctx, databaseTime)
-	return false, errors.Join(keepErr, dropErr, repairErr)
+	return false, errors.Join(keepErr, repairErr)
 }
 
 // repairSchedules brings forward the work that a clock which ran ahead has put off.

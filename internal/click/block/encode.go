@@ -1,0 +1,185 @@
+package block
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+
+	"github.com/waypost/waypost/internal/click/clickdata"
+)
+
+// These are the schemas of the parts' files.
+type (
+	// textRow is for a trait.
+	textRow struct {
+		Value string `parquet:"value,dict"`
+	}
+	// repeatedRow is for numbers of which the same few come again and again.
+	repeatedRow struct {
+		Value int64 `parquet:"value,dict"`
+	}
+	// nearRow is for numbers that are mostly near the one before.
+	nearRow struct {
+		Value int64 `parquet:"value,delta"`
+	}
+
+	textTallyRow struct {
+		Value  string `parquet:"value,delta"`
+		People int64  `parquet:"people,delta"`
+		Bots   int64  `parquet:"bots,delta"`
+	}
+	numberTallyRow struct {
+		Value  int64 `parquet:"value,delta"`
+		People int64 `parquet:"people,delta"`
+		Bots   int64 `parquet:"bots,delta"`
+	}
+)
+
+// compression pools its encoders, each of which takes over a megabyte to make.
+var compression = &zstd.Codec{Level: zstd.SpeedFastest}
+
+// fileWriter writes Parquet files of one schema, and keeps its buffers from one to the next.
+type fileWriter[Row any] struct {
+	writer *parquet.GenericWriter[Row]
+	rows   []Row
+}
+
+// write returns a file with so many rows.
+func (f *fileWriter[Row]) write(count int, rowAt func(int) Row) ([]byte, error) {
+	var file bytes.Buffer
+	if f.writer == nil {
+		f.writer = parquet.NewGenericWriter[Row](&file,
+			parquet.Compression(compression),
+			parquet.WriteBufferSize(0),
+			parquet.CreatedBy("waypost", "", ""),
+			parquet.SkipPageBounds("value"),
+			parquet.SkipPageStatistics("value"),
+		)
+	}
+	f.writer.Reset(&file)
+
+	f.rows = slices.Grow(f.rows[:0], count)
+	for i := range count {
+		f.rows = append(f.rows, rowAt(i))
+	}
+	if _, err := f.writer.Write(f.rows); err != nil {
+		return nil, err
+	}
+	if err := f.writer.Close(); err != nil {
+		return nil, err
+	}
+	return file.Bytes(), nil
+}
+
+// Encoder makes blocks. The zero value is ready to use, by one goroutine.
+type Encoder struct {
+	texts         fileWriter[textRow]
+	repeated      fileWriter[repeatedRow]
+	near          fileWriter[nearRow]
+	textTallies   fileWriter[textTallyRow]
+	numberTallies fileWriter[numberTallyRow]
+}
+
+// Encode puts rows of one workspace into as few blocks as can hold them. Single clicks must be in the log's order.
+func (e *Encoder) Encode(rows Rows) ([]*Block, error) {
+	var blocks []*Block
+	for chunk, size := range rows.Chunks() {
+		made := newBlock(chunk.describe(size))
+		for part := range columnsOf(made.Kind).All() {
+			if part.isTrait() && !chunk.hasTrait(part) {
+				continue
+			}
+			data, err := e.encodeColumn(chunk, part)
+			if err != nil {
+				return nil, err
+			}
+			made.add(part, data)
+		}
+
+		linkIDs := chunk.numbers(Link)
+		slices.Sort(linkIDs)
+		made.add(LinkFilter, encodeLinkFilter(slices.Compact(linkIDs)))
+		blocks = append(blocks, made)
+	}
+	return blocks, nil
+}
+
+func (e *Encoder) encodeColumn(rows Rows, part Part) ([]byte, error) {
+	count := len(rows.Clicks)
+	if part.isTrait() {
+		return e.texts.write(count, func(i int) textRow { return textRow{rows.Clicks[i].Traits[part-firstTrait]} })
+	}
+
+	numbers := rows.numbers(part)
+	if PartsOf(Flags, Link, SegmentID, Weight).Has(part) {
+		return e.repeated.write(count, func(i int) repeatedRow { return repeatedRow{numbers[i]} })
+	}
+	return e.near.write(count, func(i int) nearRow { return nearRow{numbers[i]} })
+}
+
+// Tally is the clicks with each known value of a facet, in the order of the values.
+type Tally []TallyEntry
+
+// TallyEntry has a Text for a trait, and otherwise a Number.
+type TallyEntry struct {
+	Text   string
+	Number int64
+	clickdata.Count
+}
+
+// Summarise makes the summary of some blocks of one workspace and tier. It holds the given tallies, and a reader goes
+// to the blocks for any other facet. linkIDs must be all the links that the blocks have.
+func (e *Encoder) Summarise(blocks []*Info, tallies map[clickdata.Facet]Tally, linkIDs []int64) (*Block, error) {
+	summary := newBlock(Info{
+		WorkspaceID:   blocks[0].WorkspaceID,
+		Kind:          Summary,
+		Tier:          blocks[0].Tier + 1,
+		FirstPosition: math.MaxInt64,
+		FirstTime:     math.MaxInt64,
+	})
+	for _, info := range blocks {
+		summary.AddAll(info.Totals)
+		summary.FirstPosition = min(summary.FirstPosition, info.FirstPosition)
+		summary.LastPosition = max(summary.LastPosition, info.LastPosition)
+		summary.FirstTime = min(summary.FirstTime, info.FirstTime)
+		summary.LastTime = max(summary.LastTime, info.LastTime)
+	}
+
+	for facet, tally := range tallies {
+		part := PartOf(facet)
+		data, err := e.encodeTally(tally, part)
+		if err != nil {
+			return nil, err
+		}
+		summary.add(part, data)
+	}
+	summary.add(LinkFilter, encodeLinkFilter(linkIDs))
+	return summary, nil
+}
+
+func (e *Encoder) encodeTally(tally Tally, part Part) ([]byte, error) {
+	if part.isTrait() {
+		return e.textTallies.write(len(tally), func(i int) textTallyRow {
+			return textTallyRow{Value: tally[i].Text, People: tally[i].People, Bots: tally[i].Bots}
+		})
+	}
+	return e.numberTallies.write(len(tally), func(i int) numberTallyRow {
+		return numberTallyRow{Value: tally[i].Number, People: tally[i].People, Bots: tally[i].Bots}
+	})
+}
+
+func newBlock(info Info) *Block {
+	info.ID = 1 + rand.Int64N(math.MaxInt64)
+	return &Block{Info: info}
+}
+
+func (b *Block) add(part Part, data []byte) {
+	checksum := sha256.Sum256(data)
+	b.Parts |= PartsOf(part)
+	b.Stored = append(b.Stored, StoredPart{Part: part, Data: data, Checksum: checksum[:]})
+}

@@ -16,15 +16,15 @@ func dimension(by models.Dimension, values ...*string) []*models.DimensionFilter
 	return []*models.DimensionFilter{{Dimension: by, Values: values}}
 }
 
-func trait(facet clickdata.Facet, values ...string) []store.TraitFilter {
-	return []store.TraitFilter{{Trait: facet, Values: values}}
+func trait(facet clickdata.Facet, values ...string) []clickdata.TraitFilter {
+	return []clickdata.TraitFilter{{Trait: facet, Values: values}}
 }
 
 func TestAFilterIsTurnedIntoTheValuesThatAreStored(t *testing.T) {
 	for name, c := range map[string]struct {
 		given       models.ClickFilter
 		wantLinkIDs []int64
-		wantTraits  []store.TraitFilter
+		wantTraits  []clickdata.TraitFilter
 	}{
 		"an empty list of links keeps all": {given: models.ClickFilter{LinkIDs: []string{}}},
 		"links are sorted, and an id that is no number matches none": {

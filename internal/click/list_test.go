@@ -40,7 +40,7 @@ func wantPages(t *testing.T, name string, got, want [][]int) {
 	}
 }
 
-func TestPagesGoBackThroughTheRollupsAndTheTailInEitherOrder(t *testing.T) {
+func TestPagesGoBackThroughTheBlocksAndTheHeadInEitherOrder(t *testing.T) {
 	f := newFixture(t)
 	sale := f.newLink(models.LinkSettings{}, "spring")
 	other := f.newLink(models.LinkSettings{})
@@ -49,7 +49,7 @@ func TestPagesGoBackThroughTheRollupsAndTheTailInEitherOrder(t *testing.T) {
 		visit{link: other, at: march(3, 9, 0)},
 		visit{link: sale, at: march(11, 9, 0)},
 	)
-	f.roll()
+	f.seal()
 	f.ingest(visit{link: sale, at: march(1, 9, 0)}, visit{link: other, at: march(11, 9, 0)})
 
 	tagged := &models.ClickFilter{Tags: []string{"spring"}}
@@ -83,7 +83,7 @@ func TestTheCursorOfAClickThatHasExpiredIsRefused(t *testing.T) {
 	f := newFixture(t)
 	sale := f.newLink(models.LinkSettings{})
 	f.ingest(visit{link: sale, at: march(1, 9, 0)}, visit{link: sale, at: march(20, 9, 0)})
-	f.roll()
+	f.seal()
 	input := ListClicksInput{Order: models.OrderRecorded}
 	page, err := f.ListClicks(t.Context(), f.caller, input)
 	check(t, err)

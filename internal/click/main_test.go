@@ -114,8 +114,8 @@ func (f *fixture) ingest(visits ...visit) {
 	check(f.t, f.db.Store.NewClickWriter(store.RememberedVisitors).Ingest(f.t.Context(), batch))
 }
 
-func (f *fixture) roll() {
+func (f *fixture) seal() {
 	f.t.Helper()
-	_, err := f.db.Store.Roll(f.t.Context())
+	_, err := f.db.Store.Seal(f.t.Context())
 	check(f.t, err)
 }

@@ -72,9 +72,9 @@ func TestARangeThatNeedsExpiredClicksIsChangedWithANotice(t *testing.T) {
 
 func TestATimeSeriesHasEveryBucketOfItsRangeInTheZoneAskedFor(t *testing.T) {
 	clicks := []clickdata.QuarterCount{
-{Start: march(1, 18, 0).UnixMicro(), Clicks: 1},
-{Start: march(1, 18, 15).UnixMicro(), Clicks: 2},
-}
+		{Start: march(1, 18, 0).UnixMicro(), Clicks: 1},
+		{Start: march(1, 18, 15).UnixMicro(), Clicks: 2},
+	}
 
 	for name, c := range map[string]struct {
 		stats    Stats
@@ -145,22 +145,22 @@ func TestStatisticsAreTheSameBeforeAndAfterTheClicksAreSealed(t *testing.T) {
 			"3 clicks, 1 bots, 3 visitors, 0 scans, DE 2, unknown 1",
 		},
 	}
-	for _, stage := range []string{"in the tail", "rolled up"} {
+	for _, stage := range []string{"in the head", "sealed"} {
 		for name, c := range cases {
 			if got := f.describeStats(c.input); got != c.want {
 				t.Errorf("%s, %s: got %q, want %q", name, stage, got, c.want)
 			}
 		}
-		f.roll()
+		f.seal()
 	}
 }
 
 func TestAnErasedLinksClicksLeaveTheStatisticsWhereverTheyAreStored(t *testing.T) {
 	for name, prepare := range map[string]func(*fixture){
-		"in the tail": func(*fixture) {},
-		"rolled up":   (*fixture).roll,
+		"in the head": func(*fixture) {},
+		"sealed":      (*fixture).seal,
 		"partly expired": func(f *fixture) {
-			f.roll()
+			f.seal()
 			check(f.t, f.db.Store.KeepClicksFrom(f.t.Context(), *march(10, 0, 0)))
 			_, err := f.db.Store.ExpireClicks(f.t.Context())
 			check(f.t, err)
@@ -186,7 +186,7 @@ func TestAnErasedLinksClicksLeaveTheStatisticsWhereverTheyAreStored(t *testing.T
 				input StatsInput
 				want  string
 			}{
-				"all time":    {StatsInput{}, both},
+				"all time":      {StatsInput{}, both},
 				"days":          {StatsInput{From: march(1, 0, 0), To: march(2, 0, 0)}, last},
 				"three hours":   {StatsInput{From: march(20, 9, 0), To: march(20, 12, 0)}, last},
 				"quarter hours": {StatsInput{From: march(20, 9, 0), To: march(20, 9, 15)}, last},

@@ -35,15 +35,16 @@ func packCounts(counts []catalog.Count, maxBytes int) []packedCounts {
 		row := packedCounts{FirstLinkID: counts[0].LinkID}
 		text = text[:0]
 		for len(counts) > 0 {
-			longer := append(text, ',')
-			longer = strconv.AppendInt(longer, counts[0].LinkID-row.FirstLinkID, 16)
-			longer = append(longer, ':')
-			longer = strconv.AppendInt(longer, counts[0].Clicks, 10)
-			if len(longer) > maxBytes && len(text) > 0 {
+			fitting := len(text)
+			text = append(text, ',')
+			text = strconv.AppendInt(text, counts[0].LinkID-row.FirstLinkID, 16)
+			text = append(text, ':')
+			text = strconv.AppendInt(text, counts[0].Clicks, 10)
+			if len(text) > maxBytes && fitting > 0 {
+				text = text[:fitting]
 				break
 			}
 
-			text = longer
 			row.LastLinkID = counts[0].LinkID
 			row.Clicks = addClicks(row.Clicks, counts[0].Clicks)
 			counts = counts[1:]

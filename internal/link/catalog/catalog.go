@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
+	"strconv"
 )
 
 const (
@@ -120,11 +121,8 @@ func (c *Catalog) move(row int, group uint32) {
 
 // findGroup returns the number of a group, which it adds if it is new.
 func (c *Catalog) findGroup(group Group) uint32 {
-	key := append(c.keyBuffer[:0], 0)
-	if group.IsTrashed {
-		key[0] = 1
-	}
-	key = binary.AppendVarint(key, group.DomainID)
+	key := binary.AppendVarint(c.keyBuffer[:0], group.DomainID)
+	key = strconv.AppendBool(key, group.IsTrashed)
 	for _, tagID := range group.TagIDs {
 		key = binary.AppendVarint(key, tagID)
 	}

@@ -46,6 +46,8 @@ var reclaimedTables = []reclaimedTable{
 	{name: "tags", isMovable: true},
 	{name: "erasures"},
 	{name: "click_counts"},
+	{name: "click_count_batches"},
+	{name: "click_count_ranges"},
 	{name: "click_limits"},
 	{name: "carried_clicks"},
 	{name: "imported_clicks"},

@@ -34,7 +34,8 @@ func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStore
 	var carried []carriedClicks
 	w, err := s.beginLogWrite(ctx, ClickLog, func(reads *statements) {
 		// With this lock, the erasure of a link's keys either waits for these, or has left its row in erasures.
-		lock := reads.Queue(`UPDATE logs SET position = position + 1 WHERE name = $1 RETURNING position`, string(keyLog))
+		const lockSQL = `UPDATE logs SET position = position + 1 WHERE name = $1 RETURNING position`
+		lock := reads.Queue(lockSQL, string(keyLog))
 		lock.QueryRow(func(row pgx.Row) error { return row.Scan(&runID) })
 
 		const stateSQL = `SELECT (` + lastImportSQL + `),

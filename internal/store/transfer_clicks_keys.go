@@ -51,7 +51,10 @@ func (k ImportedClick) asUUID() pgtype.UUID {
 }
 
 func keyFromUUID(packed []byte) ImportedClick {
-	return ImportedClick{LinkID: int64(binary.BigEndian.Uint64(packed)), Key: int64(binary.BigEndian.Uint64(packed[8:]))}
+	return ImportedClick{
+		LinkID: int64(binary.BigEndian.Uint64(packed)),
+		Key:    int64(binary.BigEndian.Uint64(packed[8:])),
+	}
 }
 
 // StoredKey is a key that an import has stored.
@@ -180,7 +183,9 @@ func (search keySearch) list(ctx context.Context, conn *pgx.Conn, pagesPerRun in
 			WHERE depth < $5
 		)
 		SELECT run_id, last_key FROM walk WHERE depth > 0`
-	values := parameters{search.runIDs, asUUIDs(search.firsts), asUUIDs(search.lasts), search.after.asUUID(), pagesPerRun}
+	values := parameters{
+		search.runIDs, asUUIDs(search.firsts), asUUIDs(search.lasts), search.after.asUUID(), pagesPerRun,
+	}
 
 	var pages []keyPage
 	err := eachRow(ctx, conn, sql, values, func(row binaryRow) {

@@ -87,8 +87,10 @@ func (w *logWriter) eraseNextKeys(
 		}
 	}
 
-	search.firsts = column(linkIDs, func(id int64) ImportedClick { return ImportedClick{LinkID: id} })
-	search.lasts = column(linkIDs, func(id int64) ImportedClick { return ImportedClick{LinkID: id, Key: math.MaxInt64} })
+	for _, linkID := range linkIDs {
+		search.firsts = append(search.firsts, ImportedClick{LinkID: linkID})
+		search.lasts = append(search.lasts, ImportedClick{LinkID: linkID, Key: math.MaxInt64})
+	}
 	pages, through, err := w.firstKeyPages(ctx, search)
 	if err != nil {
 		return ImportedClick{}, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"time"
 
@@ -84,13 +83,8 @@ func (e *clickExport) run(ctx context.Context, input ExportClicksInput) error {
 		input.OnNotice(notice)
 	}
 
-	for step, err := range readAhead(ctx, e.steps) {
-		if err != nil {
-			return err
-		}
-		if err := e.writeStep(step); err != nil {
-			return err
-		}
+	if err := readAhead(ctx, e.readSteps, e.writeStep); err != nil {
+		return err
 	}
 	return e.file.Finish()
 }
@@ -158,16 +152,18 @@ type exportStep struct {
 	links  []*clickedLink
 }
 
-// steps takes the walk to its end.
-func (e *clickExport) steps(ctx context.Context) iter.Seq2[exportStep, error] {
-	return func(yield func(exportStep, error) bool) {
-		for !e.walk.IsDone() {
-			step, err := e.nextStep(ctx)
-			if !yield(step, err) || err != nil {
-				return
-			}
+// readSteps takes the walk to its end.
+func (e *clickExport) readSteps(ctx context.Context, send func(exportStep) error) error {
+	for !e.walk.IsDone() {
+		step, err := e.nextStep(ctx)
+		if err != nil {
+			return err
+		}
+		if err := send(step); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 func (e *clickExport) nextStep(ctx context.Context) (exportStep, error) {

@@ -17,12 +17,6 @@ import (
 // the first release's keys, the whole file's keys are computed in that way. The clicks themselves are always stored
 // as today's options say.
 
-// sampledClick is a row of the sample, and the link that it belongs to.
-type sampledClick struct {
-	row    *format.Row[format.Click]
-	linkID int64
-}
-
 // findFirstReleaseReading returns the way in which the first release read this history.
 // If that release has not imported it, the result is the zero reading, which is today's.
 func (c *clickImport) findFirstReleaseReading(ctx context.Context) (format.ClickReading, error) {
@@ -81,27 +75,16 @@ func (c *clickImport) findFirstReleaseKeys(
 }
 
 // sampleClicks returns valid rows from all through the file.
-func (c *clickImport) sampleClicks(ctx context.Context) ([]sampledClick, error) {
-	rows := c.file.SampleClicks()
-	targets, err := c.readTargets(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
-
-	var sample []sampledClick
-	for _, row := range rows {
-		if linkID, err := c.checkRow(row, targets); err == nil {
-			sample = append(sample, sampledClick{row: row, linkID: linkID})
-		}
-	}
-	return sample, nil
+func (c *clickImport) sampleClicks(ctx context.Context) ([]matchedClick, error) {
+	sample, err := c.newClickMatcher().matchBatch(ctx, c.file.SampleClicks())
+	return slices.DeleteFunc(sample, func(row matchedClick) bool { return row.Err != nil }), err
 }
 
 // keysOfSample returns the keys by meaning that the sample's rows have in one reading.
-func (c *clickImport) keysOfSample(sample []sampledClick, reading format.ClickReading) []store.ImportedClick {
+func (c *clickImport) keysOfSample(sample []matchedClick, reading format.ClickReading) []store.ImportedClick {
 	var keys []store.ImportedClick
 	for _, sampled := range sample {
-		meaning := meaningOf(c.file.Reread(sampled.row, reading), sampled.linkID)
+		meaning := meaningOf(c.file.Reread(sampled.clickRow, reading), sampled.linkID)
 		keys = append(keys, numberedKey(sampled.linkID, meaning, 0))
 	}
 	return keys

@@ -146,7 +146,8 @@ func (s *Sorter) merge(yield func([]byte, error) bool) error {
 		if !yield(least.record, nil) {
 			return nil
 		}
-		switch err := least.advance(); {
+		err := least.advance()
+		switch {
 		case err == nil:
 			heap.Fix(&unfinished, 0)
 		case errors.Is(err, io.EOF):

@@ -3,55 +3,50 @@ package transfer
 import (
 	"context"
 	"fmt"
-	"iter"
 	"runtime/debug"
 )
 
-// readAhead yields the values of a sequence, and makes the next one on another goroutine while the caller works on
-// the last. That goroutine has ended by the time the caller's loop does. A panic in it goes on in the caller.
+// readAhead runs produce in a goroutine of its own, and calls consume with each value that it sends, in order.
+// Produce works on the next value while consume has this one. Its send fails once the values are no longer wanted.
+//
+// Both have ended when readAhead returns. An error of produce comes after the values that it sent before.
 func readAhead[Value any](
-	ctx context.Context, values func(context.Context) iter.Seq2[Value, error],
-) iter.Seq2[Value, error] {
-	type result struct {
-		value Value
-		err   error
-	}
-	return func(yield func(Value, error) bool) {
-		readCtx, stopReading := context.WithCancel(ctx)
-		isAbandoned := make(chan struct{})
-		results := make(chan result)
-		var panicText string
-
-		go func() {
-			defer close(results)
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicText = fmt.Sprintf("%v\n%s", cause, debug.Stack())
-				}
-			}()
-			for value, err := range values(readCtx) {
-				select {
-				case results <- result{value: value, err: err}:
-				case <-isAbandoned:
-					return
-				}
-			}
-		}()
-
-		defer func() {
-			close(isAbandoned)
-			stopReading()
-			for range results {
-				// The loop only waits for the goroutine to close the channel.
-			}
-			if panicText != "" {
-				panic(panicText)
-			}
-		}()
-		for next := range results {
-			if !yield(next.value, next.err) {
-				return
-			}
+	ctx context.Context,
+	produce func(ctx context.Context, send func(Value) error) error,
+	consume func(Value) error,
+) error {
+	ctx, stop := context.WithCancel(ctx)
+	values := make(chan Value)
+	send := func(value Value) error {
+		select {
+		case values <- value:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
+
+	var produceErr error
+	go func() {
+		defer close(values)
+		// A panic outside the request's own goroutine would end the process.
+		defer func() {
+			if cause := recover(); cause != nil {
+				produceErr = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		produceErr = produce(ctx, send)
+	}()
+	defer func() {
+		stop()
+		for range values {
+		}
+	}()
+
+	for value := range values {
+		if err := consume(value); err != nil {
+			return err
+		}
+	}
+	return produceErr
 }

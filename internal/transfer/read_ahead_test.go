@@ -2,8 +2,7 @@ package transfer
 
 import (
 	"context"
-	"fmt"
-	"iter"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -11,37 +10,33 @@ import (
 
 func TestReadingAheadKeepsTheOrderAndEndsWithItsCaller(t *testing.T) {
 	hasEnded := false
-	count := func(context.Context) iter.Seq2[int, error] {
-		return func(yield func(int, error) bool) {
-			defer func() { hasEnded = true }()
-			for number := 0; yield(number, nil); {
-				number++
+	count := func(_ context.Context, send func(int) error) error {
+		defer func() { hasEnded = true }()
+		for number := 0; ; number++ {
+			if err := send(number); err != nil {
+				return err
 			}
 		}
 	}
 
 	var got []int
-	for number := range readAhead(t.Context(), count) {
+	errEnough := errors.New("enough")
+	err := readAhead(t.Context(), count, func(number int) error {
 		got = append(got, number)
 		if number == 3 {
-			break
+			return errEnough
 		}
-	}
-	if !slices.Equal(got, []int{0, 1, 2, 3}) || !hasEnded {
-		t.Errorf("got %v, and the reading has ended: %v", got, hasEnded)
+		return nil
+	})
+	if !errors.Is(err, errEnough) || !slices.Equal(got, []int{0, 1, 2, 3}) || !hasEnded {
+		t.Errorf("got %v and the error %v, and the reading has ended: %v", got, err, hasEnded)
 	}
 }
 
-func TestAPanicWhileReadingAheadReachesTheCaller(t *testing.T) {
-	defer func() {
-		if cause := fmt.Sprint(recover()); !strings.HasPrefix(cause, "broken") {
-			t.Errorf("recovered %q", cause)
-		}
-	}()
-	broken := func(context.Context) iter.Seq2[int, error] {
-		return func(func(int, error) bool) { panic("broken") }
-	}
-	for number := range readAhead(t.Context(), broken) {
-		t.Errorf("got %d", number)
+func TestAPanicWhileReadingAheadBecomesAnError(t *testing.T) {
+	broken := func(context.Context, func(int) error) error { panic("broken") }
+	err := readAhead(t.Context(), broken, func(int) error { return nil })
+	if err == nil || !strings.Contains(err.Error(), "broken") {
+		t.Errorf("got the error %v", err)
 	}
 }

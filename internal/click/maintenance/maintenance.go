@@ -54,6 +54,7 @@ func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.
 			Timeout: stepTimeout,
 		},
 		slowJob("convert rollups", blocks.changingBlocks(db.ConvertRollups)),
+		slowJob("compact the keys of imported clicks", db.NewKeyCompactor().Step),
 		slowJob("forget visitors", db.ForgetVisitors),
 		slowJob("apply the retention", w.applyRetention),
 		slowJob("expire clicks", blocks.changingBlocks(db.ExpireClicks)),

@@ -90,6 +90,7 @@ func (w *LinkWriter) eraseVersions(ctx context.Context, ids []int64) (bool, erro
 }
 
 // eraseLinksSQL deletes the rows, since emptying them would write each of them and its index entries once more.
+// It keeps a link's version and times only if a webhook may still have to tell of them.
 const eraseLinksSQL = `
 	WITH erased AS (
 		DELETE FROM links WHERE id = ANY($2)
@@ -99,10 +100,12 @@ const eraseLinksSQL = `
 		INSERT INTO former_codes (link_id, workspace_id, domain_id, replaced_at, is_custom, code, folded_code)
 		SELECT id, workspace_id, domain_id, $1, is_custom, code, folded_code FROM erased)
 	INSERT INTO erasures (link_id, workspace_id, code, version, created_at, updated_at, deleted_at)
-	SELECT id, workspace_id, code, version, created_at, updated_at, coalesce(deleted_at, $1) FROM erased`
+	SELECT id, workspace_id, shown.* FROM erased LEFT JOIN LATERAL (
+		SELECT code, version, created_at, updated_at, deleted_at
+		WHERE EXISTS (SELECT FROM webhooks WHERE workspace_id = $3)) AS shown ON true`
 
 func (w *LinkWriter) queueErasure(ids []int64) {
-	w.writes.Queue(eraseLinksSQL, w.now, ids)
+	w.writes.Queue(eraseLinksSQL, w.now, ids, w.workspaceID)
 	for _, table := range tablesOfLinks {
 		w.writes.Queue(`DELETE FROM `+table+` WHERE link_id = ANY($1)`, ids)
 	}

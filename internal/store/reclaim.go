@@ -114,7 +114,7 @@ func (s *Store) reclaimTable(ctx context.Context, table reclaimedTable, erased i
 	}
 	if table.isMovable {
 		// This vacuum tells the moved rows where there is room.
-		if _, err := s.db.ExecContext(ctx, `VACUUM ?`, bun.Ident(table.name)); err != nil {
+		if err := s.vacuum(ctx, table.name); err != nil {
 			return err
 		}
 		if err := s.moveRowsForward(ctx, table.name); err != nil {
@@ -124,7 +124,13 @@ func (s *Store) reclaimTable(ctx context.Context, table reclaimedTable, erased i
 	if err := s.rebuildIndexes(ctx, table.name); err != nil {
 		return err
 	}
-	_, err = s.db.ExecContext(ctx, `VACUUM (ANALYZE) ?`, bun.Ident(table.name))
+	return s.vacuum(ctx, table.name)
+}
+
+// vacuum insists on cleaning the indexes. Postgres would skip that for a few dead rows, whose pages it then cannot cut
+// off the end of the file.
+func (s *Store) vacuum(ctx context.Context, table string) error {
+	_, err := s.db.ExecContext(ctx, `VACUUM (INDEX_CLEANUP ON) ?`, bun.Ident(table))
 	return err
 }
 

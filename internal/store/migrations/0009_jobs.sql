@@ -37,7 +37,8 @@ FROM (
 WHERE tags.id = counted.tag_id;
 
 -- From now on an erased link loses its row in links, and its code goes to former_codes. These columns keep what its
--- webhook events still show. They are null for a link that was erased earlier, whose empty row stays.
+-- webhook events still show. They are null if its workspace had no webhook, and for a link that was erased earlier,
+-- whose empty row stays.
 ALTER TABLE erasures ADD version integer, ADD created_at timestamptz, ADD updated_at timestamptz,
     ADD deleted_at timestamptz, ADD code text COLLATE "C";
 

@@ -72,7 +72,11 @@ func TestAnotherReplicaFinishesAJobWhoseProcessIsKilledAndChangesEachLinkOnce(t 
 
 			killInSecondStep(t, victim, db, c.call)
 
-			apitest.Eventually(t, "the job is done", func() bool { return holds(t, db, `SELECT bool_and(is_done) FROM jobs`) })
+			apitest.Eventually(
+				t,
+				"the job is done",
+				func() bool { return holds(t, db, `SELECT bool_and(is_done) FROM jobs`) },
+			)
 			expectCount(t, db, c.left, 0)
 			expectCount(t, db, `SELECT count(*) FROM link_changes WHERE kind <> 'created'`, links)
 			expectCount(t, db, `SELECT count(DISTINCT link_id) FROM link_changes WHERE kind = '`+c.logged+`'`, links)

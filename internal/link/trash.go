@@ -89,17 +89,17 @@ func (s *Service) EmptyTrash(
 	progress := &store.Job{}
 	needs := store.Needs{IdempotencyKeys: []string{key.Key}}
 	err := s.db.WriteLinks(ctx, caller.WorkspaceID(), needs, func(ctx context.Context, tx *store.LinkWriter) error {
-		outcome.Replayed, outcome.UserError = task.settleStart(tx, key)
-		if outcome.UserError != nil {
-			return nil
+		outcome.Replayed, invalid = task.settleStart(tx, key)
+		if invalid != nil {
+			return invalid
 		}
 		return task.begin(ctx, tx, progress)
 	})
+	if invalid != nil {
+		return &EmptyTrashOutcome{UserError: invalid}, nil //nolint:nilerr // A key with other input is an outcome too.
+	}
 	if err != nil {
 		return nil, err
-	}
-	if outcome.UserError != nil {
-		return outcome, nil
 	}
 
 	for !progress.IsDone {

@@ -19,7 +19,10 @@ func emptyTrash(t *testing.T, s *linktest.Services, want int64) {
 func TestALongHistoryIsErasedInSeveralTransactions(t *testing.T) {
 	histories := map[string]struct{ versions, text string }{
 		"many versions": {versions: "5500", text: "''"},
-		"long versions": {versions: "150", text: "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 1000) i)"},
+		"long versions": {
+			versions: "150",
+			text:     "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 1000) i)",
+		},
 	}
 	for name, history := range histories {
 		t.Run(name, func(t *testing.T) {
@@ -60,7 +63,11 @@ func TestAnErasedCampaignLeavesTheDatabaseNoLarger(t *testing.T) {
 	})
 	before := s.Count(tableSize)
 
-	if _, err := s.Tags.Rename(t.Context(), s.Owner, tag.RenameTagInput{Name: "campaign", NewName: "done"}); err != nil {
+	if _, err := s.Tags.Rename(
+		t.Context(),
+		s.Owner,
+		tag.RenameTagInput{Name: "campaign", NewName: "done"},
+	); err != nil {
 		t.Fatal(err)
 	}
 	s.Trash(ids...)
@@ -91,6 +98,9 @@ func TestAnErasedCampaignLeavesTheDatabaseNoLarger(t *testing.T) {
 
 	if after := s.Count(tableSize); after > before {
 		t.Errorf("the tables had %d bytes with the campaign, and have %d without it", before, after)
+	}
+	if size := s.Count(`SELECT pg_relation_size('links')`); size > 100_000 {
+		t.Errorf("the file of 50 links has %d bytes", size)
 	}
 	s.WantCount(keptLinks, kept)
 	s.WantCount(`SELECT count(*) FROM idempotency_keys WHERE expires_at IS NULL`, 50)

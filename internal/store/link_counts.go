@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -95,6 +96,25 @@ func appendTaggedLinks(rows []taggedLink, link *Link) []taggedLink {
 	return rows
 }
 
+// dropUnchangedTags leaves a row of tagged_links alone if it would be deleted and added again.
+func (c *linkCounts) dropUnchangedTags() {
+	if len(c.tagged) == 0 || len(c.untagged) == 0 {
+		return
+	}
+	type rowKey struct{ tagID, linkID int64 }
+	added := map[rowKey]int{}
+	for _, row := range c.tagged {
+		added[rowKey{row.tagID, row.link.ID}]++
+	}
+	for _, row := range c.untagged {
+		added[rowKey{row.tagID, row.link.ID}]--
+	}
+
+	isUnchanged := func(row taggedLink) bool { return added[rowKey{row.tagID, row.link.ID}] == 0 }
+	c.tagged = slices.DeleteFunc(c.tagged, isUnchanged)
+	c.untagged = slices.DeleteFunc(c.untagged, isUnchanged)
+}
+
 // queueLinkCounts queues the writes for all that the transaction's linkCounts has gathered.
 func (w *LinkWriter) queueLinkCounts() {
 	changes := &w.counts
@@ -104,6 +124,7 @@ func (w *LinkWriter) queueLinkCounts() {
 			changes.links, changes.trashed, w.workspaceID)
 	}
 
+	changes.dropUnchangedTags()
 	if len(changes.untagged) > 0 {
 		// The rows are deleted by ctid, so that each is one probe whatever the table's size was when the plan was made.
 		w.writes.Queue(`

@@ -62,12 +62,13 @@ func (w *LinkWriter) NextLinks(ctx context.Context, walk LinkWalk, after LinkPla
 		union.Union(source)
 	}
 
-	// Postgres knows these lengths without reading a value that is stored apart from its row.
+	// Postgres knows these lengths without reading a value that is stored apart from its row. A tag counts for about
+	// what its row in tagged_links takes.
 	query := w.conn.NewRaw(`
 		SELECT next.created_at, next.link_id, l.is_wanted, l.bytes
 		FROM (SELECT * FROM (?0) AS sources ORDER BY created_at, link_id LIMIT ?1) AS next,
 			LATERAL (
-				SELECT octet_length(destination_url) + octet_length(search_text)
+				SELECT octet_length(destination_url) + octet_length(search_text) + 100 * cardinality(tag_ids)
 						+ coalesce(octet_length(title), 0) + coalesce(octet_length(behaviour), 0) AS bytes,
 					(cardinality(?2::bigint[]) = 0 OR tag_ids && ?2::bigint[])
 						AND (?3 OR deleted_at < ?4 OR deleted_at > ?5) AS is_wanted

@@ -32,7 +32,7 @@ const (
 // reclaimedTable is a table that an erasure leaves holes in.
 type reclaimedTable struct {
 	name string
-	// isMovable is true if its rows are changed only under the link log's lock. Any other writer could miss a row
+	// isMovable is true if its rows are updated only under the link log's lock. Any other writer could miss a row
 	// that is being moved.
 	isMovable bool
 }
@@ -208,11 +208,15 @@ func (s *Store) rowsOnPages(ctx context.Context, table string, first, end int64)
 // moveRows deletes rows and inserts them again, and returns the last page on which any has landed. An UPDATE would
 // keep a row on its page. The rows have the same values afterwards, so the link log gets no entry.
 func (s *Store) moveRows(ctx context.Context, table string, columns []string, addresses string) (int64, error) {
-	names := identifiers(columns...)
-	move := `
-		WITH old AS (DELETE FROM ` + identifiers(table) + ` WHERE ctid = ANY($1::text::tid[]) RETURNING ` + names + `),
-		new AS (INSERT INTO ` + identifiers(table) + ` (` + names + `) SELECT * FROM old RETURNING ctid)
-		SELECT coalesce(max((ctid::text::point)[0]), 0)::bigint FROM new`
+	// A locked row is an expired key that is being pruned. Waiting for it would hold up every write to links.
+	move := fmt.Sprintf(`
+		WITH old AS (
+			DELETE FROM %[1]s
+			WHERE ctid = ANY(ARRAY(SELECT ctid FROM %[1]s WHERE ctid = ANY($1::text::tid[]) FOR UPDATE SKIP LOCKED))
+			RETURNING %[2]s),
+		new AS (INSERT INTO %[1]s (%[2]s) SELECT * FROM old RETURNING ctid)
+		SELECT coalesce(max((ctid::text::point)[0]), 0)::bigint FROM new`,
+		identifiers(table), identifiers(columns...))
 
 	var lastPage int64
 	err := s.writeLog(ctx, LinkLog, func(*statements) {}, func(w *logWriter) error {

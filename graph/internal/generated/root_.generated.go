@@ -5148,14 +5148,15 @@ input DeleteTagInput {
 
 """
 The result of renaming, merging or deleting tags. Each link that changes gets a new version. The work goes in
-transactions of 500 links, so other writes get through, and readers can see it half done.
+transactions of up to 500 links, so other writes get through, and readers can see it half done. Once begun, it goes on
+in the background, also after a restart.
 """
 type RetagPayload {
   "The tag that the links now have. Null for a deletion."
   tag: Tag
-  "How many links this call changed."
+  "How many links this call changed. A repeated call also counts those that were changed since the last answer."
   changedLinks: Count!
-  "False when there were more links than 20 seconds allow. Send the same call again to go on."
+  "False when there were more links than 20 seconds allow. Send the same call again to wait for the rest."
   isComplete: Boolean!
   "True when an earlier call with this idempotency key completed the work."
   replayed: Boolean!

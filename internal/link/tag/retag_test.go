@@ -22,7 +22,11 @@ func tagged(names ...string) link.CreateLinkInput { return link.CreateLinkInput{
 // rename renames the tag "old" to "new", and checks the answer.
 func rename(t *testing.T, s *linktest.Services, key *string, want tag.Outcome) {
 	t.Helper()
-	got, err := s.Tags.Rename(t.Context(), s.Owner, tag.RenameTagInput{Name: "old", NewName: "new", IdempotencyKey: key})
+	got, err := s.Tags.Rename(
+		t.Context(),
+		s.Owner,
+		tag.RenameTagInput{Name: "old", NewName: "new", IdempotencyKey: key},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,6 +114,16 @@ func TestAStepTakesFewerLinksWhenTheyAreLong(t *testing.T) {
 	// A link counts for its destination twice, since its search text repeats it.
 	rename(t, s, nil, tag.Outcome{ChangedLinks: 16})
 	rename(t, s, nil, tag.Outcome{ChangedLinks: 4, IsComplete: true})
+}
+
+func TestARenameRewritesNoRowOfALinksOtherTags(t *testing.T) {
+	s := hurried(t)
+	s.CreateMany(3, tagged("old", "other"))
+
+	rename(t, s, nil, tag.Outcome{ChangedLinks: 3, IsComplete: true})
+
+	s.WantCount(`SELECT count(*) FROM tagged_links`, 6)
+	s.WantCount(`SELECT count(*) FROM tagged_links JOIN links ON id = link_id WHERE tagged_links.xmin = links.xmin`, 3)
 }
 
 func TestAJobEndsAlthoughItsTagsCountIsTooHigh(t *testing.T) {

@@ -1430,7 +1430,7 @@ components:
       properties:
         tag: {anyOf: [$ref: "#/components/schemas/Tag", type: "null"], description: The tag that the links now have. Null for a deletion.}
         changed_links: {type: integer, format: int64, description: How many links this call changed.}
-        is_complete: {type: boolean, description: False when there were more links than 20 seconds allow. Send the same call again to go on.}
+        is_complete: {type: boolean, description: False when there were more links than 20 seconds allow. The work goes on in the background. Send the same call again to wait for the rest.}
     Domain:
       type: object
       description: A host with codes of its own.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// backgroundConnections is one each for the monitor, the ingester, the rollups, the search index, the watch on
+	// backgroundConnections is one each for the monitor, the ingester, the sealer, the search index, the watch on
 	// keys, the webhooks' queue and sender, and the cache's loader, follower and warm-up.
 	backgroundConnections = 10
 	// readConnections is one for each report that may run at once, and three for exports.

@@ -85,7 +85,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: The rollups are far behind. Statistics are exact, but slow.
+          summary: Many clicks wait to be sealed into blocks. Statistics are exact, but slow.
 
       - alert: WaypostWebhooksLagging
         expr: max by (job) (waypost_webhook_lag_seconds) > 300

@@ -164,7 +164,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: waypost}
             exp_annotations:
-              summary: The rollups are far behind. Statistics are exact, but slow.
+              summary: Many clicks wait to be sealed into blocks. Statistics are exact, but slow.
 
   - interval: 1m
     input_series:

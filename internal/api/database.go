@@ -154,7 +154,8 @@ func damagedClicks(ctx context.Context, damage *block.DamageError) *models.Error
 		cause = "The stored clicks " + damage.Times() + " are damaged"
 	}
 	err := requestid.InternalError(ctx)
-	err.Message = cause + ", and no answer is given without them. Running waypost doctor shows what to do. " + err.Message
+	const effect = ", and no answer is given without them. Running waypost doctor shows what to do. "
+	err.Message = cause + effect + err.Message
 	return err
 }
 

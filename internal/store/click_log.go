@@ -26,7 +26,8 @@ func (s *Snapshot) ClicksAfter(
 		return nil, err
 	}
 	filter.TagKeys = nil
-	return s.search(ctx, filter, picked, scan.Page{Order: scan.OldestFirst, After: after, Through: through, Limit: limit})
+	page := scan.Page{Order: scan.OldestFirst, After: after, Through: through, Limit: limit}
+	return s.search(ctx, filter, picked, page)
 }
 
 // ClickAt reads the click at a position, of any workspace. It returns nil if there is none.

@@ -123,9 +123,10 @@ func (w *logWriter) takeRollups(ctx context.Context, workspaceID models.Workspac
 	lengths := column(traitColumns[:rollupTraits], func(name string) string {
 		return "coalesce(length(" + name + "), 0)"
 	})
+	bytes := "length(quarter) + " + strings.Join(lengths, " + ")
 	sql := `
 		WITH first AS (
-			SELECT ctid, CASE WHEN ` + counts + ` THEN length(quarter) + ` + strings.Join(lengths, " + ") + ` END AS bytes
+			SELECT ctid, CASE WHEN ` + counts + ` THEN ` + bytes + ` END AS bytes
 			FROM rollups WHERE workspace_id = $1 ORDER BY link_id, minutes, starts_at, part LIMIT $2
 		), weighed AS (
 			SELECT ctid, sum(bytes) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before FROM first

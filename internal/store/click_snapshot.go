@@ -83,7 +83,7 @@ type Snapshot struct {
 	rollups      rollupBounds
 }
 
-// beginSnapshotSQL takes its locks before the snapshot, because a snapshot would not survive a TRUNCATE of those tables.
+// beginSnapshotSQL takes its locks before the snapshot, which would not survive a TRUNCATE of those tables.
 // Every read in it is meant to go along an index, whatever the planner knows of the tables.
 const beginSnapshotSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;

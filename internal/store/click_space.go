@@ -74,7 +74,7 @@ func (s *Store) withLockedTable(ctx context.Context, table string, work func(con
 	return err
 }
 
-// rebuildHead empties the head, drops the partitions of the formats 6 and 7, and puts back the rows that are not sealed.
+// rebuildHead empties the head, drops the partitions of the formats 6 and 7, and puts back the unsealed rows.
 func rebuildHead(ctx context.Context, conn bun.Conn) error {
 	var rows string
 	var count int

@@ -85,13 +85,7 @@ func (t *Table) buildColumn(part Part) *Column {
 }
 
 // AllRows returns the number of each of the table's rows. It uses the memory of buffer, which must have room for them.
-func (t *Table) AllRows(buffer []Row) []Row {
-	rows := buffer[:t.Rows]
-	for i := range rows {
-		rows[i] = Row(i)
-	}
-	return rows
-}
+func (t *Table) AllRows(buffer []Row) []Row { return countUp(buffer[:t.Rows]) }
 
 // Join returns all rows of some blocks of one workspace and kind, as they would be in one block.
 func (r *Reader) Join(ctx context.Context, blocks []*Info) (Rows, error) {

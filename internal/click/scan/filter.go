@@ -111,15 +111,18 @@ func (s *selector) mayKeepAny(ctx context.Context, table *block.Table) (bool, er
 	return table.Column(block.LinkFilter).MayHoldAny(s.fewLinkIDs), nil
 }
 
-// keep returns those of a table's rows that the filter keeps. It overwrites rows.
-func (s *selector) keep(ctx context.Context, table *block.Table, rows []block.Row) ([]block.Row, error) {
+// rowsOf returns the rows of a table that the filter keeps, in order.
+// It uses the memory of buffer, which must have room for all rows.
+func (s *selector) rowsOf(ctx context.Context, table *block.Table, buffer []block.Row) ([]block.Row, error) {
+	mayKeep, err := s.mayKeepAny(ctx, table)
+	if err != nil || !mayKeep {
+		return nil, err
+	}
 	if err := table.Load(ctx, s.partsFor(table)); err != nil {
 		return nil, err
 	}
 
-	if s.Links != nil {
-		rows = table.Column(block.Link).Values.Keep(rows, s.Links, true)
-	}
+	rows := s.rowsOfLinks(table, buffer)
 	for i, trait := range s.Traits {
 		rows = keepTexts(table.Column(block.PartOf(trait.Trait)), rows, s.traitValues[i])
 	}
@@ -133,6 +136,19 @@ func (s *selector) keep(ctx context.Context, table *block.Table, rows []block.Ro
 		rows = s.keepTimes(table, rows)
 	}
 	return rows, nil
+}
+
+// rowsOfLinks returns the rows of a table that belong to the filter's Links.
+func (s *selector) rowsOfLinks(table *block.Table, buffer []block.Row) []block.Row {
+	switch {
+	case s.Links == nil:
+		return table.AllRows(buffer)
+	case len(s.fewLinkIDs) == 1:
+		number, _ := s.Links.NextSet(0)
+		return table.Column(block.Link).Values.Find(int64(number), buffer[:table.Rows])
+	default:
+		return table.Column(block.Link).Values.Keep(table.AllRows(buffer), s.Links, true)
+	}
 }
 
 // partsFor lists the columns of a table that the filter has to read.

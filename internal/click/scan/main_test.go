@@ -51,7 +51,7 @@ func makeClicks(count int) []clickdata.Click {
 	for i := range clicks {
 		click := &clicks[i]
 		click.Position = int64(i + 1)
-		click.UnixMicro = firstDay + length/int64(count)*int64(i)/2*2
+		click.UnixMicro = firstDay + length/int64(count)*int64(i)
 		if random.IntN(10) == 0 {
 			click.UnixMicro = max(firstDay, click.UnixMicro-random.Int64N(length/20))
 		}
@@ -169,7 +169,7 @@ func setOf(reader *block.Reader, ids ...int64) *bitset.BitSet {
 func (h *history) drawFilter(t *rapid.T, reader *block.Reader) (Filter, []clickdata.Click) {
 	filter := Filter{WorkspaceID: workspace, Times: clickdata.AllTime()}
 	isUsed := func(name string) bool { return rapid.IntRange(0, 3).Draw(t, name) == 1 }
-	linkIDs := rapid.SliceOfN(rapid.Int64Range(999, 1000+linkCount), 0, 20)
+	linkIDs := rapid.SliceOfN(rapid.Int64Range(999, 1000+linkCount), 0, rapid.SampledFrom([]int{1, 20}).Draw(t, "most"))
 
 	if isUsed("times") || isUsed("times") {
 		grain := rapid.SampledFrom([]clickdata.Grain{1, clickdata.QuarterHour}).Draw(t, "grain")

@@ -118,11 +118,7 @@ func (p *Pass) addTable(ctx context.Context, table *block.Table, work task, memo
 		return p.addSummary(ctx, table, work, memory)
 	}
 
-	mayKeep, err := p.selector.mayKeepAny(ctx, table)
-	if err != nil || !mayKeep {
-		return err
-	}
-	rows, err := p.selector.keep(ctx, table, table.AllRows(memory.rows[:]))
+	rows, err := p.selector.rowsOf(ctx, table, memory.rows[:])
 	if err != nil || len(rows) == 0 {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 // Select reads the rows of a block that a filter keeps.
 func Select(ctx context.Context, reader *block.Reader, filter Filter, info *block.Info) (block.Rows, error) {
 	table := reader.Open(info)
-	rows, err := newSelector(reader, filter).rowsOf(ctx, table)
+	rows, err := newSelector(reader, filter).rowsOf(ctx, table, make([]block.Row, info.Rows))
 	if err != nil {
 		return block.Rows{}, err
 	}
@@ -24,7 +24,7 @@ func Without(
 	ctx context.Context, reader *block.Reader, filter Filter, info *block.Info,
 ) (others block.Rows, keepsAny bool, err error) {
 	table := reader.Open(info)
-	kept, err := newSelector(reader, filter).rowsOf(ctx, table)
+	kept, err := newSelector(reader, filter).rowsOf(ctx, table, make([]block.Row, info.Rows))
 	if err != nil || len(kept) == 0 {
 		return block.Rows{}, false, err
 	}
@@ -39,13 +39,4 @@ func Without(
 	}
 	err = table.Read(ctx, rest, &others)
 	return others, true, err
-}
-
-// rowsOf lists the rows of a table that the filter keeps.
-func (s *selector) rowsOf(ctx context.Context, table *block.Table) ([]block.Row, error) {
-	mayKeep, err := s.mayKeepAny(ctx, table)
-	if err != nil || !mayKeep {
-		return nil, err
-	}
-	return s.keep(ctx, table, table.AllRows(make([]block.Row, table.Rows)))
 }

@@ -162,12 +162,10 @@ func (s *Search) addBlock(ctx context.Context, table *block.Table, memory *buffe
 	}
 
 	isByTime := s.page.Order == LatestVisitFirst
-	parts := block.PartsOf(block.Position)
 	if isByTime {
-		parts |= block.PartsOf(block.Time)
-	}
-	if err := table.Load(ctx, parts); err != nil {
-		return err
+		if err := table.Load(ctx, block.PartsOf(block.Time)); err != nil {
+			return err
+		}
 	}
 
 	if s.page.Order != OldestFirst {
@@ -196,25 +194,20 @@ func (s *Search) rowsOf(ctx context.Context, table *block.Table, memory *buffers
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	mayKeep, err := s.selector.mayKeepAny(ctx, table)
-	if err != nil || !mayKeep {
+	rows, err := s.selector.rowsOf(ctx, table, memory.rows[:])
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	if err := table.Load(ctx, block.PartsOf(block.Position)); err != nil {
 		return nil, err
 	}
 
-	rows := table.AllRows(memory.rows[:])
-	if table.FirstPosition <= s.page.After || table.LastPosition > s.page.Through {
-		if err := table.Load(ctx, block.PartsOf(block.Position)); err != nil {
-			return nil, err
-		}
-		positions := &table.Column(block.Position).Values
-		start := sort.Search(len(rows), func(row int) bool { return positions.At(row) > s.page.After })
-		end := sort.Search(len(rows), func(row int) bool { return positions.At(row) > s.page.Through })
-		rows = rows[start:max(start, end)]
+	positions := &table.Column(block.Position).Values
+	firstAfter := func(position int64) int {
+		return sort.Search(len(rows), func(i int) bool { return positions.At(int(rows[i])) > position })
 	}
-	if len(rows) == 0 {
-		return nil, nil
-	}
-	return s.selector.keep(ctx, table, rows)
+	start := firstAfter(s.page.After)
+	return rows[start:max(start, firstAfter(s.page.Through))], nil
 }
 
 // Clicks reads the page.

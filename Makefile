@@ -12,7 +12,7 @@ CLIENT_TOOLS := e2e/clients/node_modules/.package-lock.json
 ALL_TEST_TOOLS := $(CLUSTER_TOOLS) second-postgres git ps cc node jdk chromium curl python ruby mono \
 	promtool pebble gnu-tar dpkg sysusers nginx duckdb
 
-.PHONY: help run cluster test test-all build lint generate bench fuzz screenshots dist
+.PHONY: help run cluster test test-all build lint generate bench bench-short fuzz screenshots dist
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -54,8 +54,12 @@ lint: $(SDK_TOOLS) ## Vet and lint all Go code, for this machine and for the bro
 	cd $(SDK) && npm run --silent check
 
 bench: build ## Measure speed and memory, and draw the manual's chart; ARGS=-h lists the options
-	@scripts/install.sh postgres wrk nginx
+	@scripts/install.sh postgres wrk nginx duckdb
 	go run ./bench -chart docs/images/redirects.svg $(ARGS)
+
+bench-short: build ## Run the benchmark at a tenth of its sizes, in a few minutes
+	@scripts/install.sh postgres wrk nginx duckdb
+	go run ./bench -scale 0.1 -rounds 2 -round 1s $(ARGS)
 
 screenshots: build $(CLIENT_TOOLS) ## Remake the manual's pictures of the admin app, from made-up data
 	@scripts/install.sh postgres chromium

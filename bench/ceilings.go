@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/netip"
 	"time"
 
@@ -11,47 +9,34 @@ import (
 )
 
 const (
-	// billionADayGap is the mean time between two clicks at a billion clicks a day.
-	billionADayGap = 24 * time.Hour / 1e9
-	ceilingRounds  = 3
-	// ceilingBatch is about what one replica gathers for a batch at that rate while it is saturated.
-	ceilingBatch = 5000
+	ceilingRounds = 3
+	// ceilingBatch is about what one replica gathers for a batch while it is saturated. A round has ceilingBatches.
+	ceilingBatch   = 5000
+	ceilingBatches = 50
 )
 
-// clickPipeline stores and rolls up clicks in a database on which no server runs.
-type clickPipeline struct {
-	server *instance
-	writer *store.ClickWriter
-	maker  *clickMaker
-}
-
-// measureCeilings times storing clicks and rolling them up. Only one process can do each of these at a time, so they
-// limit an instance however many replicas it has.
+// measureCeilings times storing clicks at the pace of a billion a day. Only one process can do that at a time, so it
+// limits an instance however many replicas it has.
 func (b *benchmark) measureCeilings(ctx context.Context) error {
-	inMemory, err := b.startPipeline(ctx, store.RememberedVisitors)
+	usual, err := b.clickStorer(ctx, store.RememberedVisitors)
 	if err != nil {
 		return err
 	}
 	// With no visitor in memory, every click goes the way of those past a day's first 3,000,000 visitors.
-	inIndex, err := b.startPipeline(ctx, 0)
+	overflowing, err := b.clickStorer(ctx, 0)
 	if err != nil {
 		return err
 	}
-
-	usual := inMemory.contender(ctx)
-	overflowing := inIndex.contender(ctx)
-	err = interleave(min(b.rounds, ceilingRounds), usual, overflowing)
-	if err := errors.Join(err, b.discard(ctx, inMemory.server), b.discard(ctx, inIndex.server)); err != nil {
+	if err := interleave(min(b.rounds, ceilingRounds), usual, overflowing); err != nil {
 		return err
 	}
 
-	rollingRates := usual.each(func(r roundResult) float64 { return float64(r.answered) / r.rolling.Seconds() })
 	b.report.add(
 		row{
-			figure: "Storing clicks alone, one writer",
+			figure: "Storing clicks alone, with their background work",
 			values: usual.rates(),
 			unit:   " clicks/s",
-			detail: "each a new visitor",
+			detail: "one writer, and each click a new visitor",
 		},
 		row{
 			figure: "The same past a day's first 3,000,000 visitors, against that",
@@ -59,75 +44,42 @@ func (b *benchmark) measureCeilings(ctx context.Context) error {
 			unit:   "×",
 			detail: overflowing.perSecond(),
 		},
-		row{
-			figure: "Rolling up alone, against storing",
-			values: rollingRates.over(usual.rates()),
-			unit:   "×",
-			detail: number(rollingRates.median()) + "/s",
-		},
 	)
 	return nil
 }
 
-// startPipeline makes a new instance with 10,000 links, and stops its server.
-func (b *benchmark) startPipeline(ctx context.Context, rememberedVisitors int) (*clickPipeline, error) {
-	// An interrupted run in the same folder may have left clicks.
-	name := fmt.Sprintf("ceiling_%d", rememberedVisitors)
-	if err := b.removeData(ctx, name); err != nil {
-		return nil, err
-	}
-	server, err := b.startInstance(ctx, instanceSpec{name: name, links: 10_000})
+// clickStorer returns a contender that stores clicks in a database on which no server runs. Making them is not timed.
+func (b *benchmark) clickStorer(ctx context.Context, rememberedVisitors int) (*contender, error) {
+	server, err := b.stoppedInstance(ctx, b.fewLinks())
 	if err != nil {
 		return nil, err
 	}
-	server.stop()
+	writer := server.store.NewClickWriter(rememberedVisitors)
+	billionADay := dataSet{clicks: 1e9, shape: shape{popularLinks: popularShape.popularLinks, length: day}}
+	maker := newClickMaker(billionADay, server.links)
 
-	linkIDs, err := server.linkIDs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &clickPipeline{
-		server: server,
-		writer: server.store.NewClickWriter(rememberedVisitors),
-		maker:  newClickMaker(linkIDs, billionADayGap),
-	}, nil
-}
-
-func (p *clickPipeline) contender(ctx context.Context) *contender {
-	return &contender{label: p.server.name, run: func() (roundResult, error) { return p.storeAndRoll(ctx) }}
-}
-
-// storeAndRoll stores as many clicks as one roll takes, and then rolls them up. Making the clicks is not timed.
-func (p *clickPipeline) storeAndRoll(ctx context.Context) (roundResult, error) {
-	var result roundResult
-	for result.answered < store.RollClicks {
-		batch := p.nextBatch()
+	run := func() (roundResult, error) {
+		var batches []*store.ClickBatch
+		for range b.scaled(ceilingBatches) {
+			batches = append(batches, batchOfNewVisitors(maker))
+		}
 
 		began := time.Now()
-		if err := p.writer.Ingest(ctx, batch); err != nil {
-			return result, err
+		for _, batch := range batches {
+			if err := writer.Ingest(ctx, batch); err != nil {
+				return roundResult{}, err
+			}
 		}
-		result.took += time.Since(began)
-		result.answered += ceilingBatch
+		err := server.finishClickWork(ctx)
+		return roundResult{answered: int64(len(batches) * ceilingBatch), took: time.Since(began)}, err
 	}
-
-	began := time.Now()
-	rolled, err := p.server.store.Roll(ctx)
-	if err != nil {
-		return result, err
-	}
-	result.rolling = time.Since(began)
-
-	if rolled != int64(p.maker.made) {
-		return result, fmt.Errorf("%d of %d clicks are rolled up", rolled, p.maker.made)
-	}
-	return result, nil
+	return &contender{label: "storing clicks", run: run}, nil
 }
 
-// nextBatch gives each click an address of its own, since a new visitor costs the most to store.
-func (p *clickPipeline) nextBatch() *store.ClickBatch {
-	first := p.maker.made
-	batch := p.maker.nextBatch(ceilingBatch)
+// batchOfNewVisitors gives each click an address of its own, since a new visitor costs the most to store.
+func batchOfNewVisitors(maker *clickMaker) *store.ClickBatch {
+	first := maker.made
+	batch := maker.nextBatch(ceilingBatch)
 	for i := range batch.Visitors {
 		serial := first + i
 		batch.Visitors[i].Address = netip.AddrFrom4([4]byte{10, byte(serial >> 16), byte(serial >> 8), byte(serial)})

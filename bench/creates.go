@@ -15,8 +15,7 @@ const (
 
 // measureCreates compares single creates from several clients, single creates from one, and creates in bulk.
 func (b *benchmark) measureCreates(ctx context.Context) error {
-	// The section has an instance of its own, so that the shared ones keep their sizes.
-	server, err := b.startInstance(ctx, instanceSpec{name: "links_1000", links: 1000})
+	server, err := b.freshInstance(ctx, b.fewLinks())
 	if err != nil {
 		return err
 	}
@@ -30,6 +29,11 @@ func (b *benchmark) measureCreates(ctx context.Context) error {
 
 // measureConcurrentCreates has wrk create links through REST, and returns the median of links a second.
 func (b *benchmark) measureConcurrentCreates(ctx context.Context, server *instance) (float64, error) {
+	rival, err := b.startRival(ctx, bareRival, server)
+	if err != nil {
+		return 0, err
+	}
+
 	// These totals include the round that warms up.
 	var sent, answered int64
 	create := func() (roundResult, error) {
@@ -40,13 +44,13 @@ func (b *benchmark) measureConcurrentCreates(ctx context.Context, server *instan
 		return result, err
 	}
 	creates := &contender{label: "single creates", run: create}
-	bare := b.rivalContender(ctx, "bare", b.bare)
+	bare := b.rivalContender(ctx, "bare", rival, server)
 
 	before, err := server.queryInt(ctx, storedLinksSQL)
 	if err != nil {
 		return 0, err
 	}
-	if err := interleave(b.rounds, bare, creates); err != nil {
+	if err := interleave(min(b.rounds, 3), bare, creates); err != nil {
 		return 0, err
 	}
 	after, err := server.queryInt(ctx, storedLinksSQL)
@@ -70,16 +74,11 @@ func (b *benchmark) measureConcurrentCreates(ctx context.Context, server *instan
 
 // measureBulkCreates compares one client's createLinks with its createLink, and with the rate of several clients.
 func (b *benchmark) measureBulkCreates(ctx context.Context, server *instance, concurrentRate float64) error {
-	fullBatch := func(*instance) []byte {
-		inputs := make([]linkInput, models.MaxBatchSize)
-		for i := range inputs {
-			inputs[i] = newLink()
-		}
-		return createLinksRequest(inputs)
-	}
-	single := server.caller(ctx, createLinkCall, 500)
-	bulk := server.caller(ctx, call{name: "createLinks", links: models.MaxBatchSize, body: fullBatch}, 8)
-	if err := interleave(b.rounds, single, bulk); err != nil {
+	single := repeat("createLink", b.scaled(500), func() error { return server.api.createLink(ctx) })
+	bulk := repeat("createLinks", b.scaled(8), func() error {
+		return server.api.createLinks(ctx, models.MaxBatchSize, func(int) linkInput { return newLink() })
+	})
+	if err := interleave(min(b.rounds, 3), single, bulk); err != nil {
 		return err
 	}
 

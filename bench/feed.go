@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"net/http"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -16,7 +15,6 @@ import (
 const (
 	subscribers = 1000
 	feedRate    = 100
-	feedSeconds = 10
 	feedQuery   = `subscription { clicks { cursor node { id at isBot referrer link { id shortUrl clickCount } } } }`
 	// The stalled subscriber opens this many subscriptions and reads none, so its buffers fill within seconds.
 	stalledSubscriptions = 100
@@ -33,28 +31,34 @@ type subscriber struct {
 
 // measureFeed times the way from a click to each of many subscribers, beside one subscriber that reads nothing.
 func (b *benchmark) measureFeed(ctx context.Context) error {
+	server, err := b.freshInstance(ctx, b.fewLinks())
+	if err != nil {
+		return err
+	}
+
 	var readers []*subscriber
-	for range subscribers {
-		socket, err := b.small.subscribe(ctx, 1)
+	for range b.scaled(subscribers) {
+		socket, err := server.api.subscribe(ctx, feedQuery, 1)
 		if err != nil {
 			return err
 		}
 		defer socket.Close()
 		readers = append(readers, &subscriber{socket: socket})
 	}
-	stalled, err := b.small.subscribe(ctx, stalledSubscriptions)
+	stalled, err := server.api.subscribe(ctx, feedQuery, stalledSubscriptions)
 	if err != nil {
 		return err
 	}
 	defer stalled.Close()
 
+	length := time.Duration(b.rounds) * b.roundTime
+	load := pacedLoad{links: server.links, connections: 1, rate: feedRate, length: length}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, reader := range readers {
-		group.Go(func() error { return reader.receive(feedRate * feedSeconds) })
+		group.Go(func() error { return reader.receive(int(load.length / load.interval())) })
 	}
 	group.Go(func() error {
-		load := pacedLoad{connections: 1, rate: feedRate, length: feedSeconds * time.Second}
-		_, err := b.visitAtRate(ctx, b.small.address, load)
+		_, err := b.visitAtRate(ctx, server.address, load)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -70,59 +74,27 @@ func (b *benchmark) measureFeed(ctx context.Context) error {
 	}
 
 	b.report.add(row{
-		figure: "Click to subscriber, p99: 1,000 subscribers and a stalled one, 100 clicks/s",
+		figure: "Click to subscriber, p99: " + count(len(readers)) + " subscribers and a stalled one, 100 clicks/s",
 		values: samples{delays.quantile(0.99)},
 		unit:   " ms",
 		target: atMost(250),
-		detail: fmt.Sprintf("median %s ms; all %s messages came",
-			number(delays.median()), number(float64(len(delays)))),
+		detail: fmt.Sprintf("median %s ms; all %s messages came", number(delays.median()), count(len(delays))),
 	})
-	return b.measurePeakMemory(b.small, "Memory with those subscribers", target{})
+	return b.measurePeakMemory(server, "Memory with those subscribers", target{})
 }
 
-// subscribe opens a socket with so many subscriptions to clicks, and returns when they are in place.
-func (in *instance) subscribe(ctx context.Context, subscriptions int) (*websocket.Conn, error) {
-	dialer := websocket.Dialer{Subprotocols: []string{"graphql-transport-ws"}}
-	header := http.Header{"Authorization": {"Bearer " + in.key}}
-	socket, response, err := dialer.DialContext(ctx, "ws://"+in.address+"/graphql", header)
+// subscribe opens a socket with so many subscriptions, and returns when they are in place.
+func (c client) subscribe(ctx context.Context, document string, subscriptions int) (*websocket.Conn, error) {
+	// The answer to the ping shows that the server has dealt with all messages before it.
+	messages := append(subscribeMessages(document, subscriptions), `{"type":"ping"}`)
+	socket, err := c.openSocket(ctx, messages)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-
-	if err := startSubscriptions(socket, subscriptions); err != nil {
+	if err := expectMessages(socket, "pong", 1); err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
 	return socket, nil
-}
-
-// startSubscriptions ends with a ping, whose answer shows that the server has dealt with all messages before it.
-func startSubscriptions(socket *websocket.Conn, count int) error {
-	if err := socket.SetReadDeadline(time.Now().Add(time.Minute)); err != nil {
-		return err
-	}
-
-	messages := []string{`{"type":"connection_init"}`}
-	for id := range count {
-		messages = append(messages, fmt.Sprintf(`{"type":"subscribe","id":"%d","payload":{"query":%q}}`, id, feedQuery))
-	}
-	messages = append(messages, `{"type":"ping"}`)
-	for _, message := range messages {
-		if err := socket.WriteMessage(websocket.TextMessage, []byte(message)); err != nil {
-			return err
-		}
-	}
-
-	for _, want := range []string{"connection_ack", "pong"} {
-		_, message, err := socket.ReadMessage()
-		if err != nil {
-			return err
-		}
-		if !bytes.Contains(message, []byte(want)) {
-			return fmt.Errorf("got %q, not %s", message, want)
-		}
-	}
-	return nil
 }
 
 // receive reads so many clicks. It fails if one comes twice in a row.
@@ -151,11 +123,4 @@ func (s *subscriber) receive(clicks int) error {
 		lastID = append(lastID[:0], id...)
 	}
 	return nil
-}
-
-// stringAfter returns the text between a prefix and the next quotation mark.
-func stringAfter(message []byte, prefix string) []byte {
-	_, rest, _ := bytes.Cut(message, []byte(prefix))
-	value, _, _ := bytes.Cut(rest, []byte(`"`))
-	return value
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -14,127 +16,170 @@ import (
 	"github.com/waypost/waypost/internal/store"
 )
 
-// storedClicksSQL reads the click log's counter, which is far quicker than counting its rows.
+// storedClicksSQL reads the click log's counter, which is far quicker than counting the clicks.
 const storedClicksSQL = `SELECT position FROM logs WHERE name = 'clicks'`
 
-// instanceSpec says which Waypost to run.
-type instanceSpec struct {
-	// name is that of its database and its data folder. With -dir, a later run finds its links there.
-	name  string
-	links int
-	// hasRules gives each link five rules.
-	hasRules bool
-	// isEarlier runs the binary of -earlier, whose tables this release's store must not write to.
-	isEarlier bool
-}
-
-// instance is a running Waypost with a database of its own.
+// instance is a Waypost with a database of its own.
 type instance struct {
-	instanceSpec
+	// name is that of its database and its data folder.
+	name string
+	set  dataSet
+	// links are those of the data set, in the order of their indexes.
+	links []linkName
+
+	binary string
+	// databaseURL is what the server connects to.
+	databaseURL string
+	// process is nil until it serves.
 	*process
-	key   string
+	api client
+
 	db    *pgx.Conn
 	store *store.Store
-	// codes are those of its first links. Each has seven characters.
-	codes []string
-	// codesFile has the codes with nothing between them, for wrk.
-	codesFile string
 }
 
-// startInstance runs a Waypost, and makes those of its links that its database does not have yet.
-func (b *benchmark) startInstance(ctx context.Context, spec instanceSpec) (*instance, error) {
-	server := &instance{instanceSpec: spec, key: b.key, codesFile: filepath.Join(b.dir, spec.name+".codes")}
-	if err := b.connect(ctx, server); err != nil {
-		return nil, err
-	}
-	if err := b.serve(ctx, server); err != nil {
-		return nil, err
+// linkName has the two names of a link.
+type linkName struct {
+	ID   int64
+	Code string
+}
+
+// sharedInstance returns the instance of a data set that all sections share, and starts it if need be.
+func (b *benchmark) sharedInstance(ctx context.Context, set dataSet) (*instance, error) {
+	if server := b.shared[set]; server != nil {
+		return server, nil
 	}
 
-	stored, err := server.queryInt(ctx, `SELECT count(*) FROM links`)
+	server, err := b.copyInstance(ctx, set, "shared_"+set.name())
 	if err != nil {
 		return nil, err
 	}
-	if int(stored) < spec.links {
-		b.progress("making " + number(float64(spec.links)) + " links")
-		if err := server.makeLinks(ctx, int(stored)); err != nil {
-			return nil, err
-		}
-
-		// The benchmark measures a process that has warmed its cache at its start, not the one that made the links.
-		server.stop()
-		if err := b.serve(ctx, server); err != nil {
-			return nil, err
-		}
+	b.cleanUps = append(b.cleanUps, func() error { return b.discard(ctx, server) })
+	if err := b.serveAndSettle(ctx, server); err != nil {
+		return nil, err
 	}
-
-	return server, server.loadCodes(ctx)
+	b.shared[set] = server
+	return server, nil
 }
 
-// connect makes the instance's database if need be, and opens the benchmark's own connections to it.
-func (b *benchmark) connect(ctx context.Context, server *instance) error {
-	if err := b.createDatabase(ctx, server.name); err != nil {
-		return err
+// bothSizes returns the shared instances of a shape.
+func (b *benchmark) bothSizes(ctx context.Context, s shape) (usual, large *instance, err error) {
+	usual, err = b.sharedInstance(ctx, b.usualSize(s))
+	if err != nil {
+		return nil, nil, err
+	}
+	large, err = b.sharedInstance(ctx, b.largeSize(s))
+	return usual, large, err
+}
+
+// freshInstance runs an instance that nothing has touched, until the section ends.
+func (b *benchmark) freshInstance(ctx context.Context, set dataSet) (*instance, error) {
+	server, err := b.stoppedInstance(ctx, set)
+	if err != nil {
+		return nil, err
+	}
+	return server, b.serveAndSettle(ctx, server)
+}
+
+// stoppedInstance is like freshInstance, but does not start the server.
+func (b *benchmark) stoppedInstance(ctx context.Context, set dataSet) (*instance, error) {
+	server, err := b.copyInstance(ctx, set, fmt.Sprintf("fresh_%d", len(b.sectionCleanUps)))
+	if err != nil {
+		return nil, err
+	}
+	b.atSectionEnd(func() error { return b.discard(ctx, server) })
+	return server, nil
+}
+
+// copyInstance gives a new instance a copy of a data set.
+func (b *benchmark) copyInstance(ctx context.Context, set dataSet, name string) (*instance, error) {
+	if err := b.ensureData(ctx, set); err != nil {
+		return nil, err
+	}
+	if err := b.copyDatabase(ctx, set.name(), name); err != nil {
+		return nil, err
+	}
+	server, err := b.connect(ctx, name, set)
+	if err != nil {
+		return nil, err
+	}
+	return server, server.loadLinks(ctx)
+}
+
+// connect opens the benchmark's own connections to an instance's database.
+func (b *benchmark) connect(ctx context.Context, name string, set dataSet) (*instance, error) {
+	server := &instance{name: name, set: set, binary: b.binary, databaseURL: b.databaseURL(name)}
+	if set.isEarlier {
+		server.binary = b.earlier
 	}
 
 	var err error
-	server.db, err = pgx.Connect(ctx, b.databaseURL(server.name))
+	server.db, err = pgx.Connect(ctx, server.databaseURL)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	server.store, err = store.Open(b.databaseURL(server.name), 2)
-	if err != nil {
-		return err
-	}
-	b.cleanUps = append(b.cleanUps, server.store.Close)
-	return nil
+	server.store, err = store.Open(server.databaseURL, 2)
+	return server, err
 }
 
-// serve starts the instance's process.
+// serve starts the instance's process, and waits until it is ready.
 func (b *benchmark) serve(ctx context.Context, server *instance) error {
 	address, err := freeAddress()
 	if err != nil {
 		return err
 	}
-	binary := b.binary
-	if server.isEarlier {
-		binary = b.earlier
-	}
+	server.api = client{address: address, key: b.key}
 
-	command := exec.Command(binary, "serve",
-		"--listen", address,
-		"--data-dir", filepath.Join(b.dir, server.name),
-		"--database-url", b.databaseURL(server.name),
-		"--geoip-db", b.placesFile(),
-		"--trusted-proxies", "127.0.0.1",
-		"--rate-limit", "1000000000/1s",
-	)
-	command.Env = append(os.Environ(), "WAYPOST_BOOTSTRAP_KEY="+b.key)
-
+	command := exec.Command(server.binary, "serve")
+	command.Env = b.environment(server)
 	server.process, err = b.launch(ctx, command, address, readiness{path: "/readyz", status: http.StatusOK})
 	return err
 }
 
-// discard stops an instance, and removes its data.
-func (b *benchmark) discard(ctx context.Context, server *instance) error {
-	server.stop()
-	return errors.Join(server.db.Close(ctx), b.removeData(ctx, server.name))
-}
-
-func (in *instance) loadCodes(ctx context.Context) error {
-	rows, _ := in.db.Query(ctx, `SELECT code FROM links ORDER BY id LIMIT $1`, in.links) // CollectRows has the error.
-	codes, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
+func (b *benchmark) serveAndSettle(ctx context.Context, server *instance) error {
+	if err := b.serve(ctx, server); err != nil {
 		return err
 	}
-
-	in.codes = codes
-	return os.WriteFile(in.codesFile, []byte(strings.Join(codes, "")), 0o600)
+	return b.settle(ctx, server)
 }
 
-func (in *instance) linkIDs(ctx context.Context) ([]int64, error) {
-	rows, _ := in.db.Query(ctx, `SELECT id FROM links ORDER BY id`) // CollectRows has the error.
-	return pgx.CollectRows(rows, pgx.RowTo[int64])
+// environment has the settings of an instance's server and of every command that is run against it.
+func (b *benchmark) environment(server *instance) []string {
+	// Settings from the caller's shell could point a command at a real instance.
+	isSetting := func(variable string) bool { return strings.HasPrefix(variable, "WAYPOST_") }
+	return append(slices.DeleteFunc(os.Environ(), isSetting),
+		"WAYPOST_LISTEN="+server.api.address,
+		"WAYPOST_BASE_URL=http://"+server.api.address,
+		"WAYPOST_DATA_DIR="+filepath.Join(b.dir, server.name),
+		"WAYPOST_DATABASE_URL="+server.databaseURL,
+		"WAYPOST_GEOIP_DB="+b.placesFile(),
+		"WAYPOST_TRUSTED_PROXIES=127.0.0.1",
+		"WAYPOST_OUTBOUND_ALLOW=127.0.0.1/32",
+		"WAYPOST_RATE_LIMIT=1000000000/1s",
+		"WAYPOST_BOOTSTRAP_KEY="+b.key,
+		"WAYPOST_URL=http://"+server.api.address,
+		"WAYPOST_API_KEY="+server.api.key,
+	)
+}
+
+// close stops the server, and closes the benchmark's connections.
+func (in *instance) close(ctx context.Context) error {
+	if in.process != nil {
+		in.stop()
+	}
+	return errors.Join(in.db.Close(context.WithoutCancel(ctx)), in.store.Close())
+}
+
+// discard closes an instance and removes its data, also after the run is interrupted.
+func (b *benchmark) discard(ctx context.Context, server *instance) error {
+	return errors.Join(server.close(ctx), b.removeData(context.WithoutCancel(ctx), server.name))
+}
+
+func (in *instance) loadLinks(ctx context.Context) error {
+	rows, _ := in.db.Query(ctx, `SELECT id, code FROM links ORDER BY id`) // CollectRows has the error.
+	links, err := pgx.CollectRows(rows, pgx.RowToStructByPos[linkName])
+	in.links = links
+	return err
 }
 
 // queryInt runs a query that gives one number.
@@ -144,30 +189,27 @@ func (in *instance) queryInt(ctx context.Context, query string) (int64, error) {
 	return value, err
 }
 
-// vacuum leaves the database as autovacuum and checkpoints would in time, so that neither falls into a measurement.
+// vacuum leaves the database as autovacuum would in time, so that this does not fall into a measurement.
 func (in *instance) vacuum(ctx context.Context) error {
-	if _, err := in.db.Exec(ctx, "VACUUM ANALYZE"); err != nil {
-		return err
-	}
-	_, err := in.db.Exec(ctx, "CHECKPOINT")
+	_, err := in.db.Exec(ctx, "VACUUM ANALYZE")
 	return err
 }
 
-// finishRolling rolls up the last clicks at once, which the server would do within a minute.
-func (in *instance) finishRolling(ctx context.Context) error {
-	return waitUntil(ctx, "every click is rolled up", func() (bool, error) {
-		waiting, err := in.store.RollupLag(ctx)
-		if err != nil {
-			return false, err
-		}
-		if in.isEarlier {
-			// That release rolls up all but a few clicks by itself within seconds.
-			return waiting < 2000, nil
-		}
+// finishClickWork does at once what the server would put off for the clicks that it has stored.
+func (in *instance) finishClickWork(ctx context.Context) error {
+	if err := untilDone(ctx, in.store.MaintainClicks); err != nil {
+		return err
+	}
+	return in.store.PackClickCountsOf(ctx, store.DefaultWorkspace)
+}
 
-		if waiting > 0 && waiting < store.RollClicks {
-			_, err = in.store.Roll(ctx)
-		}
-		return waiting == 0, err
-	})
+// measurePeakMemory reports the most memory that an instance has had so far, so it follows the load on that instance.
+func (b *benchmark) measurePeakMemory(server *instance, figure string, goal target) error {
+	peak, err := readMegabytes(server.pid(), peakMemory)
+	if err != nil {
+		return err
+	}
+
+	b.report.add(row{figure: figure, values: samples{peak}, unit: " MB", target: goal, detail: "peak resident"})
+	return nil
 }

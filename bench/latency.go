@@ -14,21 +14,30 @@ import (
 
 // measureLatency compares the p99 of redirects with the bare handler's, at half of Waypost's highest rate.
 func (b *benchmark) measureLatency(ctx context.Context) error {
+	server, err := b.sharedInstance(ctx, b.fewLinks())
+	if err != nil {
+		return err
+	}
+	rival, err := b.startRival(ctx, bareRival, server)
+	if err != nil {
+		return err
+	}
+
 	if b.topRate == 0 {
-		result, err := b.waypostContender(ctx, b.small).run()
+		result, err := b.waypostContender(ctx, server).run()
 		if err != nil {
 			return err
 		}
 		b.topRate = result.rate()
 	}
 
-	load := pacedLoad{connections: visitorConnections, rate: b.topRate / 2, length: b.roundTime}
-	visitBare := func() (roundResult, error) { return b.visitAtRate(ctx, b.bare.address, load) }
-	visitWaypost := func() (roundResult, error) { return b.visitAtRate(ctx, b.small.address, load) }
+	load := pacedLoad{links: server.links, connections: visitorConnections, rate: b.topRate / 2, length: b.roundTime}
+	visitBare := func() (roundResult, error) { return b.visitAtRate(ctx, rival.address, load) }
+	visitWaypost := func() (roundResult, error) { return b.visitAtRate(ctx, server.address, load) }
 	bare := &contender{label: "bare", run: visitBare}
 	waypost := &contender{
 		label: "Waypost",
-		run:   func() (roundResult, error) { return b.small.runUntilStored(ctx, visitWaypost) },
+		run:   func() (roundResult, error) { return server.runUntilDone(ctx, visitWaypost) },
 	}
 	if err := interleave(b.rounds, bare, waypost); err != nil {
 		return err
@@ -50,6 +59,7 @@ func (b *benchmark) measureLatency(ctx context.Context) error {
 
 // pacedLoad is a load at a fixed rate, which wrk cannot make.
 type pacedLoad struct {
+	links       []linkName
 	connections int
 	// rate is the requests a second of all connections together.
 	rate   float64
@@ -61,7 +71,7 @@ func (l pacedLoad) interval() time.Duration {
 	return time.Duration(float64(l.connections) / l.rate * float64(time.Second))
 }
 
-// visitAtRate asks a server for random codes of the small instance, and measures the p99 of the waits.
+// visitAtRate asks a server for random links, and measures the p99 of the waits.
 func (b *benchmark) visitAtRate(ctx context.Context, address string, load pacedLoad) (roundResult, error) {
 	start := time.Now().Add(50 * time.Millisecond)
 	waitsByConnection := make([]samples, load.connections)
@@ -109,7 +119,7 @@ func (b *benchmark) visitOnSchedule(
 			began = time.Now()
 		}
 
-		code := b.small.codes[rand.IntN(len(b.small.codes))]
+		code := load.links[rand.IntN(len(load.links))].Code
 		headers := b.visitors[rand.IntN(len(b.visitors))]
 		if err := visitOnce(conn, buffer, code, headers); err != nil {
 			return nil, err

@@ -1,102 +1,160 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"time"
+	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/waypost/waypost/models"
 )
 
-const pageQuery = `query($after: String, $filter: LinkFilter) {
-	links(after: $after, filter: $filter) {
-		totalCount
-		pageInfo { hasNextPage hasPreviousPage endCursor }
-		nodes { id code shortUrl destinationUrl title tags clickCount createdAt }
+// pageFields are what the admin app asks of a page of links.
+const pageFields = `
+	totalCount
+	pageInfo { hasNextPage hasPreviousPage startCursor endCursor }
+	nodes { id code shortUrl destinationUrl title tags clickCount createdAt }`
+
+// deepPages is how many pages of 1,000 links lie before the deep page.
+const deepPages = 20
+
+// list is the links with a tag, or all of them, in an order.
+type list struct {
+	order string
+	tag   string
+}
+
+// document asks for a page, which some arguments of the field links choose.
+func (l list) document(paging, fields string) string {
+	var filter string
+	if l.tag != "" {
+		filter = fmt.Sprintf(`tagsAll: [%q]`, l.tag)
 	}
-}`
-
-type pageVariables struct {
-	After  string     `json:"after,omitempty"`
-	Filter pageFilter `json:"filter"`
+	return fmt.Sprintf(`{ links(orderBy: %s, filter: {%s}, %s) { %s } }`, l.order, filter, paging, fields)
 }
 
-type pageFilter struct {
-	TagsAll       []string   `json:"tagsAll,omitempty"`
-	Search        string     `json:"search,omitempty"`
-	CreatedBefore *time.Time `json:"createdBefore,omitempty"`
-}
-
-// measureLists checks that pages of links, and a create, take about as long with ten times the links.
+// measureLists finds the slowest page of each order, with and without a tag, and compares it with the plainest page.
 func (b *benchmark) measureLists(ctx context.Context) error {
-	middleCursors := map[*instance]string{}
-	for _, server := range []*instance{b.medium, b.large} {
-		cursor, err := server.middleCursor(ctx)
+	for _, shape := range []shape{campaignShape, popularShape} {
+		server, err := b.sharedInstance(ctx, b.largeSize(shape))
 		if err != nil {
 			return err
 		}
-		middleCursors[server] = cursor
-	}
-	deepPage := func(server *instance) []byte {
-		return operation(pageQuery, pageVariables{After: middleCursors[server]})
-	}
-
-	calls := []call{
-		{name: "First page", links: models.DefaultPageSize, body: firstPage(pageFilter{})},
-		{name: "Deep page", links: models.DefaultPageSize, body: deepPage},
-		{name: "Rare tag", links: rareLinks, body: firstPage(pageFilter{TagsAll: []string{rareTag}})},
-		{name: "Common tag", links: models.DefaultPageSize, body: firstPage(pageFilter{TagsAll: []string{commonTag}})},
-		{name: "Rare search", links: rareLinks, body: firstPage(pageFilter{Search: rareWord})},
-		createLinkCall,
-	}
-	for _, kind := range calls {
-		medium := b.medium.caller(ctx, kind, callsPerRound)
-		large := b.large.caller(ctx, kind, callsPerRound)
-		if err := interleave(b.rounds, medium, large); err != nil {
-			return err
+		if shape == campaignShape {
+			if err := b.measureFirstMostClicked(ctx, server); err != nil {
+				return err
+			}
 		}
-
-		b.report.add(row{
-			figure: kind.name + ": time at 1,000,000 links against 100,000",
-			values: large.timeOver(medium),
-			unit:   "×",
-			target: atMost(2),
-			detail: large.milliseconds() + " against " + medium.milliseconds(),
-		})
+		for _, order := range []string{"NEWEST", "OLDEST", "MOST_CLICKED"} {
+			// The other two orders do not depend on the clicks.
+			if shape == popularShape && order != "MOST_CLICKED" {
+				continue
+			}
+			if err := b.measureOrder(ctx, server, order); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-// firstPage returns the body of a call that asks any instance for the first page with a filter.
-func firstPage(filter pageFilter) func(*instance) []byte {
-	return func(*instance) []byte { return operation(pageQuery, pageVariables{Filter: filter}) }
+// measureFirstMostClicked times the call that loads what this order keeps in memory.
+func (b *benchmark) measureFirstMostClicked(ctx context.Context, server *instance) error {
+	first := server.api.caller(ctx, "the first call", list{order: "MOST_CLICKED"}.document("first: 50", pageFields), 1)
+	if err := first.runRound(); err != nil {
+		return err
+	}
+
+	b.report.add(row{
+		figure: "A process's first page by `MOST_CLICKED`",
+		values: samples{first.results[0].took.Seconds() * 1000},
+		unit:   " ms",
+		detail: count(server.set.links) + " links",
+	})
+	return nil
 }
 
-// middleCursor returns a cursor halfway down the list of links.
-func (in *instance) middleCursor(ctx context.Context) (string, error) {
-	var middle time.Time
-	err := in.db.QueryRow(ctx, `SELECT created_at FROM links ORDER BY id OFFSET $1 LIMIT 1`, in.links/2).Scan(&middle)
-	if err != nil {
-		return "", err
-	}
-
-	answer, err := in.post(ctx, operation(pageQuery, pageVariables{Filter: pageFilter{CreatedBefore: &middle}}))
-	if err != nil {
-		return "", err
-	}
-	var response struct {
-		Data struct {
-			Links struct{ PageInfo models.PageInfo }
+func (b *benchmark) measureOrder(ctx context.Context, server *instance, order string) error {
+	const callsForEachPage = 3
+	var pages []*contender
+	for _, tag := range []string{"", campaignTag, commonTag, batchTag, rareTag} {
+		links := list{order: order, tag: tag}
+		places, err := server.api.findPages(ctx, links)
+		if err != nil {
+			return fmt.Errorf("%+v: %w", links, err)
+		}
+		for _, place := range places {
+			label := "the " + place.name + " page"
+			if tag != "" {
+				label += " of the tag `" + tag + "`"
+			}
+			document := links.document(place.paging, pageFields)
+			pages = append(pages, server.api.caller(ctx, label, document, callsForEachPage))
 		}
 	}
-	if err := json.Unmarshal(answer, &response); err != nil {
-		return "", err
+
+	plainest := list{order: "NEWEST"}.document("first: 50", pageFields)
+	base := server.api.caller(ctx, "the plainest page", plainest, callsPerRound)
+	if err := interleave(b.rounds, append(pages, base)...); err != nil {
+		return err
 	}
 
-	cursor := response.Data.Links.PageInfo.EndCursor
-	if cursor == nil {
-		return "", errors.New("the list has no middle")
+	slowest := slices.MinFunc(pages, byRate)
+	figure := fmt.Sprintf("The slowest of %d pages by `%s`, against the first by `NEWEST`: %s",
+		len(pages), order, server.set.shape.title)
+	result := timeRow(figure, slowest, base, atMost(5))
+	result.detail += ", " + slowest.label
+	b.report.add(result)
+	return nil
+}
+
+// pagePlace is a page of a list, with the arguments that ask for it.
+type pagePlace struct {
+	name   string
+	paging string
+}
+
+// findPages returns those of a list's first, second, deep and last pages that it has.
+func (c client) findPages(ctx context.Context, links list) ([]pagePlace, error) {
+	places := []pagePlace{{name: "first", paging: "first: 50"}, {name: "last", paging: "last: 50"}}
+
+	second, err := c.cursorAfter(ctx, links, models.DefaultPageSize, 1)
+	if err != nil || second == "" {
+		return places, err
 	}
-	return *cursor, nil
+	places = append(places, pagePlace{name: "second", paging: "after: " + second})
+
+	deep, err := c.cursorAfter(ctx, links, 1000, deepPages)
+	if err != nil || deep == "" {
+		return places, err
+	}
+	return append(places, pagePlace{name: "deep", paging: "after: " + deep}), nil
+}
+
+// cursorAfter pages through a list, and returns the last cursor that has links after it, in quotation marks.
+// It returns the empty string if one page holds the whole list.
+func (c client) cursorAfter(ctx context.Context, links list, pageSize, pages int) (string, error) {
+	type page struct {
+		Links struct{ PageInfo models.PageInfo }
+	}
+
+	var cursor string
+	for range pages {
+		paging := fmt.Sprintf("first: %d, after: %s", pageSize, cmp.Or(cursor, "null"))
+		data, err := decode[page](ctx, c, links.document(paging, "pageInfo { hasNextPage endCursor }"))
+		if err != nil {
+			return "", err
+		}
+		info := data.Links.PageInfo
+		if info.EndCursor == nil {
+			return "", errors.New("a page is empty")
+		}
+		if !info.HasNextPage {
+			break
+		}
+		cursor = strconv.Quote(*info.EndCursor)
+	}
+	return cursor, nil
 }

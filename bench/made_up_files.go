@@ -1,20 +1,24 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
+	"context"
 	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/waypost/waypost/models"
 )
+
+// writeClicksFile writes a data set's clicks as a file to import.
+func writeClicksFile(ctx context.Context, path string, set dataSet, links []linkName) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(newClickMaker(set, links).writeCSV(ctx, file), file.Close())
+}
 
 // writeShlinkExport writes five years of links, newest first as Shlink lists them.
 func writeShlinkExport(path string, rows int) error {
@@ -69,49 +73,4 @@ func scatteredCode(index int) string {
 		rest /= len(digits)
 	}
 	return string(code)
-}
-
-// writeOversizedFile writes a file that is one byte too long for an import. It is sparse, and so takes no room.
-func writeOversizedFile(path string) error {
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return err
-	}
-	return os.Truncate(path, models.MaxImportBytes+1)
-}
-
-// writeOversizedWorkbook writes a small XLSX file whose sheet declares that it unpacks to 3 GiB.
-func writeOversizedWorkbook(path string) error {
-	const (
-		office   = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-		relation = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
-			`<Relationship Id="r1" Type="` + office + `/%s" Target="%s"/></Relationships>`
-		workbook = `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" ` +
-			`xmlns:r="` + office + `"><sheets><sheet name="Links" sheetId="1" r:id="r1"/></sheets></workbook>`
-	)
-	parts := map[string]string{
-		"_rels/.rels":                fmt.Sprintf(relation, "officeDocument", "xl/workbook.xml"),
-		"xl/_rels/workbook.xml.rels": fmt.Sprintf(relation, "worksheet", "worksheets/sheet1.xml"),
-		"xl/workbook.xml":            workbook,
-	}
-
-	var content bytes.Buffer
-	archive := zip.NewWriter(&content)
-	for name, text := range parts {
-		part, err := archive.Create(name)
-		if err != nil {
-			return err
-		}
-		if _, err := io.WriteString(part, text); err != nil {
-			return err
-		}
-	}
-
-	sheet := &zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: 3 << 30}
-	if _, err := archive.CreateRaw(sheet); err != nil {
-		return err
-	}
-	if err := archive.Close(); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o600)
 }

@@ -5,17 +5,21 @@ import (
 	cryptorand "crypto/rand"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/waypost/waypost/models"
 )
 
-// In an instance of any size, rareLinks links have the rare tag and the rare word, and every third has the common tag.
+// In a data set of any size, every link has the campaign's tag, every third the common tag, and every thousandth the
+// batch's. rareLinks links have the rare tag and the rare word.
 const (
-	rareLinks = 20
-	rareTag   = "rare"
-	rareWord  = "harlequin"
-	commonTag = "common"
+	campaignTag = "campaign"
+	commonTag   = "common"
+	batchTag    = "batch"
+	rareTag     = "rare"
+	rareWord    = "harlequin"
+	rareLinks   = 20
 )
 
 var words = strings.Fields(`spring summer autumn winter sale launch guide report event webinar offer course article
@@ -76,57 +80,69 @@ func newRules() []ruleInput {
 	return rules
 }
 
-// createLinkCall makes one new link with createLink.
-var createLinkCall = call{
-	name:  "Create",
-	links: 1,
-	body: func(*instance) []byte {
-		const query = `mutation($input: CreateLinkInput!) {
-			createLink(input: $input) { link { id shortUrl } userErrors { message } }
-		}`
-		type variables struct {
-			Input linkInput `json:"input"`
-		}
-		return operation(query, variables{Input: newLink()})
-	},
+// createLink makes one new link.
+func (c client) createLink(ctx context.Context) error {
+	const document = `mutation($input: CreateLinkInput!) {
+		createLink(input: $input) { link { id shortUrl } userErrors { message } }
+	}`
+	type variables struct {
+		Input linkInput `json:"input"`
+	}
+	_, err := c.post(ctx, operation(document, variables{Input: newLink()}))
+	return err
 }
 
-func createLinksRequest(inputs []linkInput) []byte {
-	const query = `mutation($inputs: [CreateLinkInput!]!) {
+// createLinks makes up so many links, and creates them in one call.
+func (c client) createLinks(ctx context.Context, links int, makeUp func(index int) linkInput) error {
+	const document = `mutation($inputs: [CreateLinkInput!]!) {
 		createLinks(inputs: $inputs) { link { id shortUrl } userErrors { message } }
 	}`
 	type variables struct {
 		Inputs []linkInput `json:"inputs"`
 	}
-	return operation(query, variables{Inputs: inputs})
+	inputs := make([]linkInput, links)
+	for i := range inputs {
+		inputs[i] = makeUp(i)
+	}
+	_, err := c.post(ctx, operation(document, variables{Inputs: inputs}))
+	return err
 }
 
-// makeLinks makes the instance's links through the public API, when so many of them exist already.
-func (in *instance) makeLinks(ctx context.Context, existing int) error {
-	for first := existing; first < in.links; first += models.MaxBatchSize {
-		inputs := make([]linkInput, min(models.MaxBatchSize, in.links-first))
-		for i := range inputs {
-			inputs[i] = in.linkNumbered(first + i)
-		}
-		if err := in.postForLinks(ctx, createLinksRequest(inputs), len(inputs)); err != nil {
+// makeLinks makes a data set's links through the public API, in the order of their indexes.
+func (c client) makeLinks(ctx context.Context, set dataSet) error {
+	for first := 0; first < set.links; first += models.MaxBatchSize {
+		makeUp := func(i int) linkInput { return set.linkNumbered(first + i) }
+		if err := c.createLinks(ctx, min(models.MaxBatchSize, set.links-first), makeUp); err != nil {
 			return err
 		}
 	}
-	return in.vacuum(ctx)
+	return nil
 }
 
-// linkNumbered makes up the instance's link with an index, which decides its tags.
-func (in *instance) linkNumbered(index int) linkInput {
+// linkNumbered makes up the link with an index.
+func (set dataSet) linkNumbered(index int) linkInput {
 	link := newLink()
-	if in.hasRules {
-		link.Rules = newRules()
-	}
-	if index%3 == 0 {
-		link.Tags = append(link.Tags, commonTag)
-	}
-	if index%(in.links/rareLinks) == 0 {
-		link.Tags = append(link.Tags, rareTag)
+	link.Tags = append(link.Tags, set.tagsOf(index)...)
+	if slices.Contains(link.Tags, rareTag) {
 		link.Title = rareWord
 	}
+	if set.hasRules {
+		link.Rules = newRules()
+	}
 	return link
+}
+
+// tagsOf returns the tags that follow from a link's index. The link also has a random word as a tag.
+func (set dataSet) tagsOf(index int) []string {
+	tags := []string{campaignTag}
+	if index%3 == 0 {
+		tags = append(tags, commonTag)
+	}
+	if index%1000 == 1 {
+		tags = append(tags, batchTag)
+	}
+	if index%max(1, set.links/rareLinks) == 0 {
+		tags = append(tags, rareTag)
+	}
+	return tags
 }

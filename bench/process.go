@@ -16,7 +16,7 @@ import (
 )
 
 // timeout limits every wait.
-const timeout = 2 * time.Minute
+const timeout = 3 * time.Minute
 
 // process is a server that the benchmark runs on loopback.
 type process struct {
@@ -98,6 +98,38 @@ func readMegabytes(pid int, figure memoryFigure) (float64, error) {
 	var kibibytes float64
 	_, err = fmt.Sscan(rest, &kibibytes)
 	return kibibytes * 1024 / 1e6, err
+}
+
+// processorTime returns the time that a process has spent on the processor, with that of all its children.
+func processorTime(pid int) time.Duration {
+	// A process that has just ended counts as none. Its time goes to its parent.
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	_, rest, found := strings.Cut(string(stat), ") ")
+	if !found {
+		return 0
+	}
+
+	// These four fields count hundredths of a second: its own in user and kernel mode, and those of ended children.
+	var total time.Duration
+	for _, field := range strings.Fields(rest)[11:15] {
+		ticks, _ := strconv.Atoi(field)
+		total += time.Duration(ticks) * 10 * time.Millisecond
+	}
+
+	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	for field := range strings.FieldsSeq(string(children)) {
+		child, _ := strconv.Atoi(field)
+		total += processorTime(child)
+	}
+	return total
+}
+
+// pause waits for a time, unless the run is interrupted.
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
 }
 
 // waitUntil asks holds again and again until it reports true or fails, or the timeout passes.

@@ -7,127 +7,98 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // redirectContenders are the servers that take turns under wrk.
 type redirectContenders struct {
-	nginx *contender
-	bare  *contender
-	// earlier is nil without -earlier.
-	earlier   *contender
+	nginx     *contender
+	bare      *contender
 	small     *contender
 	withRules *contender
 	large     *contender
 	naive     *contender
 }
 
-func (c redirectContenders) inOrder() []*contender {
-	all := []*contender{c.nginx, c.bare, c.earlier, c.small, c.withRules, c.large, c.naive}
-	return slices.DeleteFunc(all, func(one *contender) bool { return one == nil })
-}
-
 // measureRedirects compares the highest rates of redirects, and checks that Waypost has stored every click.
 func (b *benchmark) measureRedirects(ctx context.Context) error {
-	withRules, err := b.startInstance(ctx, instanceSpec{name: "rules_10000", links: b.small.links, hasRules: true})
+	small, err := b.sharedInstance(ctx, b.fewLinks())
 	if err != nil {
 		return err
 	}
-	defer withRules.stop()
-
-	contenders := redirectContenders{
-		nginx:     b.rivalContender(ctx, "nginx with an access log", b.nginx),
-		bare:      b.rivalContender(ctx, "Bare handler", b.bare),
-		small:     b.waypostContender(ctx, b.small),
-		withRules: b.waypostContender(ctx, withRules),
-		large:     b.waypostContender(ctx, b.large),
-		naive:     b.rivalContender(ctx, "SELECT, then INSERT", b.naive),
-	}
-	if b.earlier != "" {
-		earlier, err := b.startInstance(ctx, instanceSpec{name: "earlier_10000", links: b.small.links, isEarlier: true})
-		if err != nil {
-			return err
-		}
-		defer earlier.stop()
-		contenders.earlier = b.waypostContender(ctx, earlier)
-	}
-
-	if err := interleave(b.rounds, contenders.inOrder()...); err != nil {
+	withRules, err := b.freshInstance(ctx, dataSet{links: small.set.links, hasRules: true})
+	if err != nil {
 		return err
 	}
-	b.topRate = contenders.small.rates().median()
-
-	if err := withRules.checkRules(ctx); err != nil {
+	large, err := b.sharedInstance(ctx, b.largeSize(popularShape))
+	if err != nil {
 		return err
 	}
-	for _, server := range []*instance{b.small, withRules, b.large} {
-		if err := server.checkCounts(ctx); err != nil {
-			return err
-		}
-	}
-
-	b.report.add(contenders.rows()...)
-	if err := b.measurePeakMemory(b.large, "Memory, 1,000,000 links under that load", atMost(512)); err != nil {
+	c, err := b.rivalContenders(ctx, small)
+	if err != nil {
 		return err
 	}
-	if b.chart == "" {
-		return nil
+	c.small = b.waypostContender(ctx, small)
+	c.withRules = b.waypostContender(ctx, withRules)
+	c.large = b.waypostContender(ctx, large)
+
+	if err := interleave(b.rounds, c.nginx, c.small, c.bare, c.large, c.withRules, c.naive); err != nil {
+		return err
 	}
-	return drawChart(b.chart, contenders.bars())
+	b.topRate = c.small.rates().median()
+
+	err = errors.Join(withRules.checkRules(ctx), small.checkCounts(ctx), large.checkCounts(ctx))
+	if err != nil {
+		return err
+	}
+	b.report.add(c.rows()...)
+
+	if err := b.measureMemoryUnderLoad(ctx, large); err != nil || b.chart == "" {
+		return err
+	}
+	return drawChart(b.chart, c.bars())
+}
+
+// rivalContenders starts the rivals with an instance's links.
+func (b *benchmark) rivalContenders(ctx context.Context, linksOf *instance) (redirectContenders, error) {
+	nginx, err := b.startNginx(ctx, linksOf)
+	if err != nil {
+		return redirectContenders{}, err
+	}
+	bare, err := b.startRival(ctx, bareRival, linksOf)
+	if err != nil {
+		return redirectContenders{}, err
+	}
+	naive, err := b.startRival(ctx, naiveRival, linksOf)
+	if err != nil {
+		return redirectContenders{}, err
+	}
+
+	return redirectContenders{
+		nginx: b.rivalContender(ctx, "nginx with an access log", nginx, linksOf),
+		bare:  b.rivalContender(ctx, "Bare handler", bare, linksOf),
+		naive: b.rivalContender(ctx, "SELECT, then INSERT", naive, linksOf),
+	}, nil
 }
 
 func (c redirectContenders) rows() []row {
-	rows := []row{{
-		figure: "Redirects, every click stored, against the bare handler",
-		values: c.small.rateOver(c.bare),
-		unit:   "×",
-		target: atLeast(0.75),
-		detail: fmt.Sprintf("%s against %s (%s)", c.small.perSecond(), c.bare.perSecond(), c.bare.rates().spread()),
-	}}
-	if c.earlier != nil {
-		rows = append(rows, row{
-			figure: "The same, against the earlier release",
-			values: c.small.rateOver(c.earlier),
+	against := func(subject, base *contender, baseName string, goal target) row {
+		return row{
+			figure: "Redirects against " + baseName + ": " + subject.label,
+			values: subject.rateOver(base),
 			unit:   "×",
-			target: atLeast(0.95),
-			detail: "that one is at " + number(c.earlier.rateOver(c.bare).median()) + "× of the bare handler",
-		})
+			target: goal,
+			detail: subject.perSecond() + " against " + base.perSecond(),
+		}
 	}
-
-	largeRolled := c.large.rolledRates().over(c.bare.rates())
-	return append(rows,
-		row{
-			figure: "nginx with an access log, against the same",
-			values: c.nginx.rateOver(c.bare),
-			unit:   "×",
-			detail: c.nginx.perSecond(),
-		},
-		row{
-			figure: "SELECT then INSERT, against the same",
-			values: c.naive.rateOver(c.bare),
-			unit:   "×",
-			detail: c.naive.perSecond(),
-		},
-		row{
-			figure: "Redirects, 1,000,000 links against 10,000",
-			values: c.large.rateOver(c.small),
-			unit:   "×",
-			target: atLeast(0.8),
-			detail: c.large.perSecond(),
-		},
-		row{
-			figure: "Redirects, links with five rules against plain ones",
-			values: c.withRules.rateOver(c.small),
-			unit:   "×",
-			target: atLeast(0.8),
-			detail: c.withRules.perSecond(),
-		},
-		row{
-			figure: "Redirects until every click is rolled up too, against the bare handler",
-			values: c.small.rolledRates().over(c.bare.rates()),
-			unit:   "×",
-			detail: "with 1,000,000 links, " + number(largeRolled.median()) + "×",
-		},
-	)
+	return []row{
+		against(c.small, c.bare, "the bare handler", atLeast(0.75)),
+		against(c.large, c.bare, "the bare handler", atLeast(0.75)),
+		against(c.nginx, c.bare, "the bare handler", target{}),
+		against(c.naive, c.bare, "the bare handler", target{}),
+		against(c.withRules, c.small, "plain links", atLeast(0.8)),
+	}
 }
 
 func (c redirectContenders) bars() []bar {
@@ -139,26 +110,42 @@ func (c redirectContenders) bars() []bar {
 	return bars
 }
 
-// rivalContender has wrk visit the small instance's codes on a rival.
-func (b *benchmark) rivalContender(ctx context.Context, label string, rival *process) *contender {
-	visit := func() (roundResult, error) { return b.visit(ctx, rival.address, b.small) }
+// measureMemoryUnderLoad asks an instance for every kind of dashboard while it redirects as fast as it can.
+func (b *benchmark) measureMemoryUnderLoad(ctx context.Context, server *instance) error {
+	var group errgroup.Group
+	group.Go(b.waypostContender(ctx, server).runRound)
+	for _, q := range server.filters() {
+		group.Go(server.dashboardCaller(ctx, q, 1).runRound)
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	figure := fmt.Sprintf("Memory, %s links and %s clicks, under redirects and dashboards",
+		count(server.set.links), count(server.set.clicks))
+	return b.measurePeakMemory(server, figure, atMost(512))
+}
+
+// rivalContender has wrk visit an instance's codes on a rival.
+func (b *benchmark) rivalContender(ctx context.Context, label string, rival *process, linksOf *instance) *contender {
+	visit := func() (roundResult, error) { return b.visit(ctx, rival.address, linksOf) }
 	return &contender{label: label, run: visit}
 }
 
-// waypostContender has wrk visit an instance, whose time runs until it has stored every click.
+// waypostContender has wrk visit an instance, whose time runs until it has done all work for the clicks.
 func (b *benchmark) waypostContender(ctx context.Context, server *instance) *contender {
-	label := "Waypost, " + number(float64(server.links)) + " links"
-	if server.hasRules {
+	label := "Waypost, " + count(server.set.links) + " links"
+	if server.set.hasRules {
 		label += " with five rules"
 	}
 
 	visit := func() (roundResult, error) { return b.visit(ctx, server.address, server) }
-	return &contender{label: label, run: func() (roundResult, error) { return server.runUntilStored(ctx, visit) }}
+	return &contender{label: label, run: func() (roundResult, error) { return server.runUntilDone(ctx, visit) }}
 }
 
-// runUntilStored runs a load, and keeps its clock running until Postgres has every click. It fails if a click is
-// missing or doubled. It also finishes the rollups, so that no work falls into the next contender's time.
-func (in *instance) runUntilStored(ctx context.Context, load func() (roundResult, error)) (roundResult, error) {
+// runUntilDone runs a load, and keeps its clock running until Postgres has every click and the background work for
+// them is done. It fails if a click is missing or doubled.
+func (in *instance) runUntilDone(ctx context.Context, load func() (roundResult, error)) (roundResult, error) {
 	before, err := in.queryInt(ctx, storedClicksSQL)
 	if err != nil {
 		return roundResult{}, err
@@ -175,53 +162,49 @@ func (in *instance) runUntilStored(ctx context.Context, load func() (roundResult
 		stored = total - before
 		return stored >= result.sent, err
 	})
-	result.took += time.Since(loadEnded)
 	if err != nil || stored != result.sent {
 		mismatch := fmt.Errorf("%d redirects were served, but %d clicks stored", result.sent, stored)
 		return result, errors.Join(mismatch, err)
 	}
 
-	allStored := time.Now()
-	err = in.finishRolling(ctx)
-	result.rolling = time.Since(allStored)
+	err = in.finishClickWork(ctx)
+	result.took += time.Since(loadEnded)
 	return result, err
 }
 
-// checkCounts compares the counter that the rounds went by with the rows themselves, and with the links' counts.
+// countClicks asks the statistics for all of a workspace's clicks.
+func (c client) countClicks(ctx context.Context) (int64, error) {
+	data, err := decode[struct{ Stats dashboard }](ctx, c, `{ stats(filter: {includeBots: true}) { clicks } }`)
+	return data.Stats.Clicks, err
+}
+
+// checkCounts compares the counter that the rounds went by with the statistics.
 func (in *instance) checkCounts(ctx context.Context) error {
-	var logged, rows, distinct, people, counted int64
-	err := in.db.QueryRow(ctx, `
-		SELECT (`+storedClicksSQL+`),
-			count(*),
-			count(DISTINCT (segment_id::numeric * 4294967296 + segment_offset)),
-			count(*) FILTER (WHERE NOT is_bot),
-			(SELECT sum(clicks) FROM click_counts)
-		FROM clicks`).Scan(&logged, &rows, &distinct, &people, &counted)
+	logged, err := in.queryInt(ctx, storedClicksSQL)
 	if err != nil {
 		return err
 	}
-
-	if rows != logged || distinct != logged || counted != people {
-		return fmt.Errorf("the log is at %d, with %d rows and %d ids; %d are people's, and the links count %d",
-			logged, rows, distinct, people, counted)
+	counted, err := in.api.countClicks(ctx)
+	if err == nil && counted != logged {
+		return fmt.Errorf("the log is at %d, but the statistics count %d clicks", logged, counted)
 	}
-	return nil
+	return err
 }
 
 // checkRules makes sure that visits were led through the rules: some to the last, some past it, and none to another.
 func (in *instance) checkRules(ctx context.Context) error {
-	var rulesMet, matched, total int64
-	var label string
-	err := in.db.QueryRow(ctx, `
-		SELECT count(DISTINCT rule), coalesce(min(rule), ''), count(rule), count(*)
-		FROM clicks`).Scan(&rulesMet, &label, &matched, &total)
+	type answer struct {
+		Stats struct{ Breakdown []dashboardRow }
+	}
+	data, err := decode[answer](ctx, in.api, `{ stats { breakdown(by: RULE) { value clicks } } }`)
 	if err != nil {
 		return err
 	}
 
-	if rulesMet != 1 || !strings.Contains(strings.ToLower(label), "ios") || matched == total {
-		return fmt.Errorf("%d of %d visits met a rule, and they met %d, such as %q; "+
-			"some should meet the last, and no other", matched, total, rulesMet, label)
+	rules := data.Stats.Breakdown
+	isLast := func(rule dashboardRow) bool { return strings.Contains(strings.ToLower(rule.Value), "ios") }
+	if len(rules) != 2 || rules[0].Value != "" || !slices.ContainsFunc(rules, isLast) {
+		return fmt.Errorf("the visits met the rules %+v; some should meet the last, and the others none", rules)
 	}
 	return nil
 }

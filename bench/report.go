@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -69,27 +71,57 @@ type row struct {
 	detail string
 }
 
-// report gathers the rows of all sections.
-type report struct {
-	rows []row
+// timeRow compares the time that two contenders take for one answer.
+func timeRow(figure string, subject, base *contender, goal target) row {
+	return row{
+		figure: figure,
+		values: subject.timeOver(base),
+		unit:   "×",
+		target: goal,
+		detail: subject.milliseconds() + " against " + base.milliseconds(),
+	}
 }
 
-func (r *report) add(rows ...row) { r.rows = append(r.rows, rows...) }
+// report writes the table that docs/performance.md shows, each row as soon as it is known.
+type report struct {
+	to io.Writer
+}
 
-// markdown returns the table that docs/performance.md shows.
-func (r *report) markdown() string {
-	var table strings.Builder
-	table.WriteString("| Figure | Median (least–most) | Target | Behind it |\n|---|---|---|---|\n")
-	for _, row := range r.rows {
+func (r report) begin(machine string) {
+	fmt.Fprintf(r.to, "%s\n\n| Figure | Median (least–most) | Target | Behind it |\n|---|---|---|---|\n", machine)
+}
+
+func (r report) add(rows ...row) {
+	for _, row := range rows {
 		median := row.values.median()
 		result := number(median) + row.unit
 		if len(row.values) > 1 {
 			result += " (" + row.values.spread() + ")"
 		}
-		verdict := row.target.judge(median, row.unit)
-		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", row.figure, result, verdict, row.detail)
+		r.writeCells(row.figure, result, row.target.judge(median, row.unit), row.detail)
 	}
-	return table.String()
+}
+
+func (r report) addFailure(section string, err error) {
+	r.writeCells("The section "+section, "", "**failed**", fmt.Sprintf("%.300s", err))
+}
+
+// writeCells writes one line of a table.
+func (r report) writeCells(cells ...string) {
+	escaper := strings.NewReplacer("\n", " ", "|", `\|`)
+	for _, cell := range cells {
+		fmt.Fprintf(r.to, "| %s ", escaper.Replace(cell))
+	}
+	fmt.Fprintln(r.to, "|")
+}
+
+// count formats a whole number, with commas between its thousands.
+func count(value int) string {
+	text := strconv.Itoa(value)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
 }
 
 // number formats a value with about three digits, and its thousands with commas.
@@ -102,10 +134,5 @@ func number(value float64) string {
 	case value < 100:
 		return fmt.Sprintf("%.1f", value)
 	}
-
-	text := fmt.Sprintf("%.0f", value)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
+	return count(int(math.Round(value)))
 }

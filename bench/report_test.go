@@ -40,10 +40,10 @@ func TestARowShowsItsMedianAndSpreadAndWhetherTheTargetIsMet(t *testing.T) {
 		"1,284,048 clicks/s | ":            {values: samples{1284048}, unit: " clicks/s"},
 	}
 	for want, figure := range tests {
-		var results report
-		results.add(figure)
+		var table strings.Builder
+		report{to: &table}.add(figure)
 
-		if got := results.markdown(); !strings.Contains(got, "| "+want+" |") {
+		if got := table.String(); !strings.Contains(got, "| "+want+" |") {
 			t.Errorf("got %q, want a row with %q", got, want)
 		}
 	}

@@ -22,11 +22,10 @@ const (
 	naiveRival = "naive"
 )
 
-// rivalLinksSQL reads the small instance's links, which all rivals serve.
-const rivalLinksSQL = `SELECT code, destination_url FROM links ORDER BY id LIMIT 10000`
+// rivalLinksSQL reads the links of an instance, which a rival then serves too.
+const rivalLinksSQL = `SELECT code, destination_url FROM links`
 
 const naiveTablesSQL = `
-	DROP TABLE IF EXISTS naive_links, naive_clicks;
 	CREATE TABLE naive_links AS ` + rivalLinksSQL + `;
 	ALTER TABLE naive_links ADD PRIMARY KEY (code);
 	CREATE TABLE naive_clicks (
@@ -62,27 +61,14 @@ http {
 }
 `
 
-var rivalReadiness = readiness{path: "/none", status: http.StatusNotFound}
-
-func (b *benchmark) startRivals(ctx context.Context) error {
-	_, err := b.small.db.Exec(ctx, naiveTablesSQL)
-	if err != nil {
-		return err
+// startRival runs the bare or the naive rival with an instance's links, until the section ends.
+func (b *benchmark) startRival(ctx context.Context, name string, linksOf *instance) (*process, error) {
+	if name == naiveRival {
+		if _, err := linksOf.db.Exec(ctx, naiveTablesSQL); err != nil {
+			return nil, err
+		}
 	}
 
-	b.bare, err = b.startGoRival(ctx, bareRival)
-	if err != nil {
-		return err
-	}
-	b.naive, err = b.startGoRival(ctx, naiveRival)
-	if err != nil {
-		return err
-	}
-	b.nginx, err = b.startNginx(ctx)
-	return err
-}
-
-func (b *benchmark) startGoRival(ctx context.Context, name string) (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -92,12 +78,13 @@ func (b *benchmark) startGoRival(ctx context.Context, name string) (*process, er
 		return nil, err
 	}
 
-	command := exec.Command(self, "-rival", name, address, b.databaseURL(b.small.name))
-	return b.launch(ctx, command, address, rivalReadiness)
+	command := exec.Command(self, "-rival", name, address, b.databaseURL(linksOf.name))
+	return b.launchRival(ctx, command, address)
 }
 
-func (b *benchmark) startNginx(ctx context.Context) (*process, error) {
-	links, err := readRivalLinks(ctx, b.databaseURL(b.small.name))
+// startNginx runs nginx with an instance's links, until the section ends.
+func (b *benchmark) startNginx(ctx context.Context, linksOf *instance) (*process, error) {
+	links, err := readRivalLinks(ctx, b.databaseURL(linksOf.name))
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +104,19 @@ func (b *benchmark) startNginx(ctx context.Context) (*process, error) {
 		program = "/usr/sbin/nginx"
 	}
 	command := exec.Command(program, "-e", "stderr", "-p", b.dir, "-c", configFile)
-	return b.launch(ctx, command, address, rivalReadiness)
+	return b.launchRival(ctx, command, address)
+}
+
+func (b *benchmark) launchRival(ctx context.Context, command *exec.Cmd, address string) (*process, error) {
+	rival, err := b.launch(ctx, command, address, readiness{path: "/none", status: http.StatusNotFound})
+	if err != nil {
+		return nil, err
+	}
+	b.atSectionEnd(func() error {
+		rival.stop()
+		return nil
+	})
+	return rival, nil
 }
 
 func nginxMapEntries(links map[string]string) string {

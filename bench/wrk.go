@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
@@ -58,5 +59,14 @@ func (b *benchmark) wrk(
 
 // visit has wrk ask a server for random codes of an instance, as the made-up visitors.
 func (b *benchmark) visit(ctx context.Context, address string, codesOf *instance) (roundResult, error) {
-	return b.wrk(ctx, address, visitorConnections, "visit", codesOf.codesFile, b.visitorsFile())
+	// Each code has seven characters, so the file needs nothing between them.
+	var codes bytes.Buffer
+	for _, link := range codesOf.links {
+		codes.WriteString(link.Code)
+	}
+	codesFile := filepath.Join(b.dir, "codes")
+	if err := os.WriteFile(codesFile, codes.Bytes(), 0o600); err != nil {
+		return roundResult{}, err
+	}
+	return b.wrk(ctx, address, visitorConnections, "visit", codesFile, b.visitorsFile())
 }

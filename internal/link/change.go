@@ -18,7 +18,10 @@ type editor interface {
 	edit(ctx context.Context, tx *store.LinkWriter, link *store.Link) (bool, error)
 }
 
-// change is one transaction on stored links of one workspace.
+// maxChangedTextBytes is how much text the links of one transaction may hold, since it copies them to their history.
+const maxChangedTextBytes = 8 << 20
+
+// change is an edit of stored links of one workspace.
 type change struct {
 	workspaceID models.WorkspaceID
 	actor       models.ActorID
@@ -49,7 +52,42 @@ func newChange(caller access.Caller, editor editor, targets ...changeTarget) *ch
 var errAllRefused = &models.Error{Code: models.Invalid}
 
 // changeLinks runs a change, and returns an outcome for each of its targets. A link that is refused fails alone.
+//
+// It is one transaction, unless the links hold more text than one may change. Other workspaces then write between the
+// parts. The first part binds the call's key, and the others find it bound.
 func (s *Service) changeLinks(ctx context.Context, c *change) ([]*Outcome, error) {
+	textBytes, err := s.textBytesOf(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	weightOf := func(target changeTarget) Weight { return Weight(textBytes[target.linkID]) }
+
+	var outcomes []*Outcome
+	for targets := range inParts(c.targets, maxChangedTextBytes, weightOf) {
+		part := *c
+		part.targets = targets
+		done, err := s.changeAtOnce(ctx, &part)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, done...)
+	}
+	return outcomes, nil
+}
+
+// textBytesOf reads the sizes of a change's links, unless they are so few that they fit whatever their sizes are.
+func (s *Service) textBytesOf(ctx context.Context, c *change) (map[int64]int, error) {
+	const fewLinks = 25
+	if len(c.targets) <= fewLinks {
+		return nil, nil
+	}
+	return api.Query(ctx, s.db, func(ctx context.Context) (map[int64]int, error) {
+		return s.db.Store.LinkTextBytes(ctx, c.workspaceID, c.linkIDs())
+	})
+}
+
+// changeAtOnce runs a change in one transaction.
+func (s *Service) changeAtOnce(ctx context.Context, c *change) ([]*Outcome, error) {
 	var outcomes []*Outcome
 	var touched []store.CodeKey
 	err := s.db.WriteLinks(ctx, c.workspaceID, c.needs(), func(ctx context.Context, tx *store.LinkWriter) error {

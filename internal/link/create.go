@@ -28,6 +28,7 @@ func (s *Service) CreateLink(ctx context.Context, caller access.Caller, input *C
 }
 
 // CreateLinks gives each input the outcome that it would have had if they were sent one by one.
+// Links that are too heavy for one transaction take several, so a call that fails may have made the first of them.
 //
 // batchKey, unless it is nil, is an idempotency key for the whole call. It is bound to the whole list, so that other
 // inputs are refused together. An input without a key of its own gets one from it and from its place in the list,
@@ -42,11 +43,14 @@ func (s *Service) CreateLinks(
 	if err != nil {
 		return nil, err
 	}
+	for _, draft := range drafts {
+		s.weigh(draft)
+	}
 
 	if batchKey != nil {
 		err = s.creator.createUnderKey(ctx, caller.WorkspaceID(), drafts, batchKey)
 	} else if len(drafts) > 0 {
-		err = s.creator.create(ctx, caller.WorkspaceID(), drafts)
+		err = s.creator.createInParts(ctx, caller.WorkspaceID(), drafts)
 	}
 	if err != nil {
 		return nil, err

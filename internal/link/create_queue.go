@@ -2,12 +2,12 @@ package link
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/link/domain"
-	"github.com/waypost/waypost/internal/link/tag"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
 )
@@ -22,6 +22,16 @@ type creator struct {
 	queue     createQueue
 }
 
+// createInParts lets other workspaces write between the parts of a heavy batch.
+func (c *creator) createInParts(ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft) error {
+	for part := range inParts(drafts, MaxWeight, draftWeight) {
+		if err := c.create(ctx, workspaceID, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // create sets the outcome of every draft, or fails for all of them.
 func (c *creator) create(ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft) error {
 	ctx, cancel := context.WithTimeout(ctx, api.CallTimeout)
@@ -30,6 +40,7 @@ func (c *creator) create(ctx context.Context, workspaceID models.WorkspaceID, dr
 	defer stopWaiting()
 
 	job := &createJob{workspaceID: workspaceID, drafts: drafts, stopWaiting: stopWaiting, done: make(chan error, 1)}
+	job.weight = totalWeight(drafts)
 	c.queue.add(job)
 	err := c.db.RunLinkWrite(waiting, workspaceID, func(ctx context.Context) error {
 		// The other jobs must not fail because this caller hangs up.
@@ -68,8 +79,8 @@ func (c *creator) writeQueued(ctx context.Context, own *createJob) {
 	}
 }
 
-// createUnderKey is create for a batch with an idempotency key of its own. A mismatch of that key fails the whole
-// transaction, so the batch shares it with nobody.
+// createUnderKey is createInParts for a batch with an idempotency key of its own. A mismatch of that key fails the whole
+// transaction, so the batch shares it with nobody. The first part binds the key, and the others find it bound.
 func (c *creator) createUnderKey(
 	ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft, batchKey *string,
 ) error {
@@ -82,9 +93,20 @@ func (c *creator) createUnderKey(
 		return invalid
 	}
 
-	return c.db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
-		return c.write(ctx, workspaceID, drafts, key)
-	})
+	if slices.ContainsFunc(drafts, func(draft *Draft) bool { return draft.key.Key == key.Key }) {
+		return models.Errorf(models.IdempotencyMismatch, "idempotencyKey",
+			"idempotencyKey is the same for the whole call and for an input; they must differ")
+	}
+
+	for part := range inParts(drafts, MaxWeight, draftWeight) {
+		err := c.db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
+			return c.write(ctx, workspaceID, part, key)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // write decides and stores the drafts in one transaction. The caller has the turn to write links.
@@ -116,6 +138,7 @@ func (c *creator) write(
 // needsOf lists what the transaction reads in the round trip that takes its lock.
 func (c *creator) needsOf(workspaceID models.WorkspaceID, drafts []*Draft) store.Needs {
 	needs := store.Needs{Domains: c.db.Monitor.Domains()}
+	tagKeys := map[string]bool{}
 	for _, draft := range drafts {
 		if draft.key.Key != "" {
 			needs.IdempotencyKeys = append(needs.IdempotencyKeys, draft.key.Key)
@@ -124,10 +147,11 @@ func (c *creator) needsOf(workspaceID models.WorkspaceID, drafts []*Draft) store
 		if code := draft.FirstChoice(); code != "" && domain != nil {
 			needs.Codes = append(needs.Codes, store.NewCodeKey(domain.ID, code))
 		}
-		needs.TagKeys = append(needs.TagKeys, tag.Keys(draft.Tags)...)
+		for _, tag := range draft.Tags {
+			tagKeys[tag.CaselessKey] = true
+		}
 	}
-	slices.Sort(needs.TagKeys)
-	needs.TagKeys = slices.Compact(needs.TagKeys)
+	needs.TagKeys = slices.Sorted(maps.Keys(tagKeys))
 	return needs
 }
 
@@ -135,6 +159,7 @@ func (c *creator) needsOf(workspaceID models.WorkspaceID, drafts []*Draft) store
 type createJob struct {
 	workspaceID models.WorkspaceID
 	drafts      []*Draft
+	weight      Weight
 	// stopWaiting ends the job's wait for a turn of its own.
 	stopWaiting func()
 	done        chan error
@@ -161,7 +186,7 @@ func (q *createQueue) remove(job *createJob) bool {
 	return len(q.waiting) < before
 }
 
-// take removes a job and as many of its workspace's other jobs as fit in a batch.
+// take removes a job and as many of its workspace's other jobs as fit in a transaction.
 // It returns nothing if another job has already taken this one along.
 func (q *createQueue) take(own *createJob) []*createJob {
 	q.mu.Lock()
@@ -171,14 +196,14 @@ func (q *createQueue) take(own *createJob) []*createJob {
 	}
 
 	var taken, left []*createJob
-	room := models.MaxBatchSize - len(own.drafts)
+	room := MaxWeight - own.weight
 	for _, job := range q.waiting {
 		switch {
 		case job == own:
 			taken = append(taken, job)
-		case job.workspaceID == own.workspaceID && len(job.drafts) <= room:
+		case job.workspaceID == own.workspaceID && job.weight <= room:
 			taken = append(taken, job)
-			room -= len(job.drafts)
+			room -= job.weight
 		default:
 			left = append(left, job)
 		}

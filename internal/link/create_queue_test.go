@@ -7,18 +7,18 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-func TestACreateTakesAlongThoseOfItsWorkspaceThatFitInABatch(t *testing.T) {
+func TestACreateTakesAlongThoseOfItsWorkspaceThatFitInATransaction(t *testing.T) {
 	var queue createQueue
-	add := func(workspaceID models.WorkspaceID, drafts int) *createJob {
-		job := &createJob{workspaceID: workspaceID, drafts: make([]*Draft, drafts)}
+	add := func(workspaceID models.WorkspaceID, weight Weight) *createJob {
+		job := &createJob{workspaceID: workspaceID, weight: weight}
 		queue.add(job)
 		return job
 	}
 	earlier := add(1, 1)
 	foreign := add(2, 1)
 	own := add(1, 2)
-	tooLarge := add(1, models.MaxBatchSize-2)
-	fitting := add(1, models.MaxBatchSize-3)
+	tooLarge := add(1, MaxWeight-2)
+	fitting := add(1, MaxWeight-3)
 
 	if taken := queue.take(own); !slices.Equal(taken, []*createJob{earlier, own, fitting}) {
 		t.Errorf("took %v", taken)

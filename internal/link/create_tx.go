@@ -69,10 +69,6 @@ func (tx *createTx) createAll(ctx context.Context, drafts []*Draft, batchKey sto
 		}
 	}
 
-	if _, isAnInputsKey := tx.madeByKey[batchKey.Key]; isAnInputsKey {
-		return models.Errorf(models.IdempotencyMismatch, "idempotencyKey",
-			"idempotencyKey is the same for the whole call and for an input; they must differ")
-	}
 	if err := tx.storeLinks(ctx); err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ type Draft struct {
 	Title       *string
 	Tags        []store.Tag
 	Behaviour   routing.Behaviour
+	Weight      Weight
 
 	// givenDestination and settings are what the fingerprint is made from.
 	givenDestination string

@@ -46,6 +46,7 @@ func (s *Service) DraftImported(caller access.Caller, imported *ImportedLink) (*
 	// These two stay out of the draft's fingerprint, from which the stored identity of a row is made.
 	draft.Behaviour.PasswordHash = imported.Behaviour.PasswordHash
 	draft.Behaviour.Takedown = imported.Behaviour.Takedown
+	s.weigh(draft)
 	return draft, nil
 }
 
@@ -66,6 +67,8 @@ type ImportWrite struct {
 	Drafts []*Draft
 	// IdempotencyKeys are read when the transaction begins, so that the writer's BoundKey knows them.
 	IdempotencyKeys []string
+	// PrintedCodes are the folds of the codes for which the writer's PrintedLinks and AddPrinted will be called.
+	PrintedCodes []string
 	// IsDryRun discards all that was decided.
 	IsDryRun bool
 	// PendingDomains are the domains that a dry run would have registered. Their ids are negative.
@@ -79,6 +82,7 @@ func (s *Service) WriteImport(
 ) error {
 	needs := s.creator.needsOf(caller.WorkspaceID(), write.Drafts)
 	needs.IdempotencyKeys = append(needs.IdempotencyKeys, write.IdempotencyKeys...)
+	needs.PrintedCodes = write.PrintedCodes
 
 	tx := &ImportTx{create: s.creator.newTx(caller.WorkspaceID(), len(write.Drafts))}
 	err := s.db.WriteLinks(ctx, caller.WorkspaceID(), needs, func(ctx context.Context, writer *store.LinkWriter) error {

@@ -34,6 +34,7 @@ func newMultiHostConnector(config *pgx.ConnConfig, needsPrimary bool) *multiHost
 		if err := inspectConnection(ctx, conn, needsPrimary); err != nil {
 			return errors.Join(err, conn.Close(ctx))
 		}
+		speedUpArrays(conn.TypeMap())
 		return nil
 	})
 

@@ -22,12 +22,13 @@ type boundKey struct {
 	isCreate bool
 }
 
+// storedKeysSQL probes the primary keys once for each key. With deleted_at in its condition, a plan that was made for
+// an empty table would look for each link through all of links_by_age.
 const storedKeysSQL = `
-	SELECT key, fingerprint, link_id,
-		expires_at IS NULL
-			AND NOT EXISTS (SELECT FROM links WHERE id = k.link_id AND deleted_at IS NULL OFFSET 0) AS is_free
-	FROM idempotency_keys k
-	WHERE workspace_id = $1 AND key = ANY($2)`
+	SELECT k.key, fingerprint, link_id,
+		expires_at IS NULL AND (SELECT deleted_at IS NULL FROM links WHERE id = k.link_id) IS NOT TRUE AS is_free
+	FROM unnest($2::text[]) AS wanted (key),
+		LATERAL (SELECT * FROM idempotency_keys WHERE workspace_id = $1 AND key = wanted.key OFFSET 0) AS k`
 
 // BoundKey returns the record of one of the needed idempotency keys, and whether that key is in use.
 func (w *LinkWriter) BoundKey(key string) (IdempotencyKey, bool) {

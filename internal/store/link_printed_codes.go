@@ -1,11 +1,12 @@
 package store
 
 import (
-	"context"
+	"slices"
 
-	"github.com/uptrace/bun/dialect/pgdialect"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/waypost/waypost/internal/link/shortcode"
+	"github.com/waypost/waypost/models"
 )
 
 // An imported link was printed at an address on its old host. If it is not on that domain here, it has a row in
@@ -67,43 +68,68 @@ const printedKeysColumn = `(
 	SELECT json_agg(json_build_object('DomainID', domain_id, 'FoldedCode', folded_code))
 	FROM (` + printedKeysSQL + `) AS printed) AS printed_keys`
 
-// PrintedLinks reads the workspace's links that were printed with any of the codes, by code.
-func (w *LinkWriter) PrintedLinks(ctx context.Context, codes []string) (map[string][]PrintedLink, error) {
-	if len(codes) == 0 {
-		return map[string][]PrintedLink{}, nil
-	}
-	var links []PrintedLink
-	err := w.conn.NewRaw(`
-		SELECT p.host, p.code, l.domain_id, l.destination_url,
-			coalesce((SELECT destination_url FROM link_versions WHERE link_id = l.id ORDER BY replaced_by LIMIT 1),
-				l.destination_url) AS first_url
-		FROM (SELECT DISTINCT unnest(?::text[]) AS folded_code) AS wanted,
-			LATERAL (SELECT * FROM printed_codes
-				WHERE workspace_id = ? AND folded_code = wanted.folded_code OFFSET 0) AS p,
-			LATERAL (SELECT * FROM links WHERE id = p.link_id AND deleted_at IS NULL OFFSET 0) AS l`,
-		pgdialect.Array(column(codes, shortcode.Fold)), w.workspaceID).Scan(ctx, &links)
-	if err != nil {
-		return nil, failed("read printed codes", err)
-	}
-
-	byCode := map[string][]PrintedLink{}
-	for _, link := range links {
-		byCode[link.Code] = append(byCode[link.Code], link)
-	}
-	return byCode, nil
+// printedRows is what a write has read of the codes that it needs, and what it adds.
+type printedRows struct {
+	// links has the workspace's links outside the trash that were printed with each code.
+	links map[string][]PrintedLink
+	// stored has the address of each row, also of the links in the trash. Its keys have no DomainID.
+	stored map[PrintedCode]bool
+	added  []PrintedCode
 }
 
-// AddPrinted records where a link was printed. The link may be one that this write adds.
-func (w *LinkWriter) AddPrinted(code PrintedCode) {
-	if w.printed == nil {
-		w.printed = map[PrintedCode]bool{}
+const printedLinksSQL = `
+	SELECT p.host, p.code, l.domain_id, l.destination_url, l.deleted_at IS NOT NULL,
+		CASE WHEN l.version > 1 THEN
+			(SELECT destination_url FROM link_versions WHERE link_id = l.id ORDER BY replaced_by LIMIT 1) END
+	FROM unnest($2::text[]) AS wanted (folded_code),
+		LATERAL (SELECT host, code, link_id FROM printed_codes
+			WHERE workspace_id = $1 AND folded_code = wanted.folded_code OFFSET 0) AS p,
+		LATERAL (SELECT id, domain_id, destination_url, deleted_at, version FROM links
+			WHERE id = p.link_id OFFSET 0) AS l`
+
+// queueRead reads the workspace's rows under some folded codes, each once and in the order of the index.
+func (p *printedRows) queueRead(reads *statements, workspaceID models.WorkspaceID, foldedCodes []string) {
+	if len(foldedCodes) == 0 {
+		return
 	}
-	w.printed[code] = true
+	foldedCodes = slices.Compact(slices.Sorted(slices.Values(foldedCodes)))
+	reads.Queue(printedLinksSQL, workspaceID, foldedCodes).Query(p.read)
+}
+
+func (p *printedRows) read(rows pgx.Rows) error {
+	p.links = map[string][]PrintedLink{}
+	p.stored = map[PrintedCode]bool{}
+
+	var link PrintedLink
+	var isDeleted bool
+	var firstURL *string
+	columns := parameters{&link.Host, &link.Code, &link.DomainID, &link.DestinationURL, &isDeleted, &firstURL}
+	_, err := pgx.ForEachRow(rows, columns, func() error {
+		p.stored[PrintedCode{Host: link.Host, Code: link.Code}] = true
+		link.FirstURL = link.DestinationURL
+		if firstURL != nil {
+			link.FirstURL = *firstURL
+		}
+		if !isDeleted {
+			p.links[link.Code] = append(p.links[link.Code], link)
+		}
+		return nil
+	})
+	return err
+}
+
+// PrintedLinks returns the workspace's links that were printed with a code. Its fold must be among the write's needs.
+func (w *LinkWriter) PrintedLinks(code string) []PrintedLink { return w.printed.links[code] }
+
+// AddPrinted records where a link was printed. The link may be one that this write adds.
+// The code's fold must be among the write's needs.
+func (w *LinkWriter) AddPrinted(code PrintedCode) {
+	w.printed.added = append(w.printed.added, code)
 }
 
 // queuePrinted stores the printed addresses of new links, and of links that were there already.
 func (w *LinkWriter) queuePrinted() {
-	if len(w.printed) == 0 {
+	if len(w.printed.added) == 0 {
 		return
 	}
 	// newIDs has the id of each new link under each of its addresses, without a host.
@@ -115,11 +141,17 @@ func (w *LinkWriter) queuePrinted() {
 		}
 	}
 
-	var withHost, ofNewLinks, ofOldLinks []PrintedCode
+	var taken, ofNewLinks, ofOldLinks []PrintedCode
 	var linkIDs []int64
-	for printed := range w.printed {
-		if printed.Host != "" {
-			withHost = append(withHost, printed)
+	isSeen := make(map[PrintedCode]bool, len(w.printed.added))
+	for _, printed := range w.printed.added {
+		if isSeen[printed] {
+			continue
+		}
+		isSeen[printed] = true
+
+		if printed.Host != "" && w.printed.stored[PrintedCode{Host: printed.Host, Code: printed.Code}] {
+			taken = append(taken, printed)
 		}
 		id, isNew := newIDs[PrintedCode{Code: printed.Code, DomainID: printed.DomainID}]
 		if isNew {
@@ -130,8 +162,8 @@ func (w *LinkWriter) queuePrinted() {
 		}
 	}
 
-	if len(withHost) > 0 {
-		w.writes.Queue(freePrintedSQL, w.printedColumns(withHost)...)
+	if len(taken) > 0 {
+		w.writes.Queue(freePrintedSQL, w.printedColumns(taken)...)
 	}
 	if len(ofNewLinks) > 0 {
 		w.writes.Queue(printNewLinksSQL, append(w.printedColumns(ofNewLinks), linkIDs)...)

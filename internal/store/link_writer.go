@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,6 +18,8 @@ type Needs struct {
 	// TagKeys are the caseless keys of all tags that EnsureTags may be given.
 	TagKeys []string
 	Codes   []CodeKey
+	// PrintedCodes are the folds of all codes that PrintedLinks and AddPrinted may be given.
+	PrintedCodes []string
 	// Domains is a copy that may be out of date. Only what has changed since is read.
 	Domains *Domains
 }
@@ -50,7 +51,7 @@ type LinkWriter struct {
 	editedIDs []int64
 	// boundKeys has the idempotency keys to store.
 	boundKeys []boundKey
-	printed   map[PrintedCode]bool
+	printed   printedRows
 	counts    linkCounts
 	isImport  bool
 }
@@ -76,6 +77,7 @@ func (s *Store) WriteLinks(
 		Domains:       domains,
 		NeededTargets: groupTargets(needs.Codes, read.targets),
 		tags:          index(read.tags, func(tag Tag) string { return tag.CaselessKey }),
+		printed:       read.printed,
 		storedKeys:    index(read.keys, func(key IdempotencyKey) string { return key.Key }),
 	}
 
@@ -92,6 +94,7 @@ type neededRows struct {
 	keys        []IdempotencyKey
 	tags        []Tag
 	targets     []Target
+	printed     printedRows
 }
 
 func (n *neededRows) queue(reads *statements, workspaceID models.WorkspaceID, needs Needs) {
@@ -105,11 +108,13 @@ func (n *neededRows) queue(reads *statements, workspaceID models.WorkspaceID, ne
 		collect(reads.Queue(neededTagsSQL, workspaceID, needs.TagKeys), &n.tags)
 	}
 	queueTargets(reads, needs.Codes, &n.targets)
+	n.printed.queueRead(reads, workspaceID, needs.PrintedCodes)
 }
 
 // queueAll turns what the writer has gathered into statements.
 func (w *LinkWriter) queueAll() {
 	w.queueAdded()
+	w.queueNewClickLimits()
 	w.queueImportedData()
 	w.queueChanged()
 	w.queueLogEntries()
@@ -138,7 +143,6 @@ func (w *LinkWriter) Add(link *Link) {
 	}
 
 	w.added = append(w.added, link)
-	w.setClickLimit(link, 0)
 	w.logChange(link, Created)
 	w.counts.add(link)
 }
@@ -172,6 +176,24 @@ func (w *LinkWriter) queueAdded() {
 	w.writes.Queue(addLinksSQL, append(values, contentColumns(w.added)...)...)
 }
 
+func (w *LinkWriter) queueNewClickLimits() {
+	var limited []*Link
+	for _, link := range w.added {
+		if link.Behaviour.ClickLimit() != 0 {
+			limited = append(limited, link)
+		}
+	}
+	if len(limited) == 0 {
+		return
+	}
+	w.writes.Queue(`
+		INSERT INTO click_limits (link_id, max_clicks, used)
+		VALUES (unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bigint[]))`,
+		column(limited, func(l *Link) int64 { return l.ID }),
+		column(limited, func(l *Link) int { return l.Behaviour.ClickLimit() }),
+		column(limited, func(l *Link) int64 { return l.UsedClicks }))
+}
+
 // contentColumns returns the arrays that both a new link and a new version are written from: changed_by, is_custom,
 // code, folded_code, destination_url, title, tag_ids, search_text and behaviour.
 func contentColumns(links []*Link) parameters {
@@ -199,8 +221,14 @@ func behaviourText(link *Link) *string {
 // arrayText writes one link's tag ids as an array literal. The lists of many links cannot be sent as an array of
 // arrays, since Postgres wants all inner arrays to have one length.
 func arrayText(ids []int64) string {
-	texts := column(ids, func(id int64) string { return strconv.FormatInt(id, 10) })
-	return "{" + strings.Join(texts, ",") + "}"
+	text := append(make([]byte, 0, 64), '{')
+	for i, id := range ids {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = strconv.AppendInt(text, id, 10)
+	}
+	return string(append(text, '}'))
 }
 
 // searchText joins what a search looks through. No caseless key holds a capital letter, so no search spans two fields.

@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"github.com/waypost/waypost/internal/link/catalog"
 	"github.com/waypost/waypost/internal/link/shortcode"
 )
 
@@ -14,7 +15,7 @@ func (w *LinkWriter) MarkImport() {
 // Discard forgets all writes so far. It is for a dry run, which adds and changes no link.
 func (w *LinkWriter) Discard() {
 	w.writes = statements{}
-	w.printed = nil
+	w.printed.added = nil
 }
 
 // queueImportedData stores what new links bring along from elsewhere:
@@ -26,23 +27,21 @@ func (w *LinkWriter) queueImportedData() {
 }
 
 func (w *LinkWriter) queueImportedTotals() {
-	var linkIDs, totals []int64
+	var totals []catalog.Count
 	for _, link := range w.added {
 		if link.Clicks > 0 {
-			linkIDs = append(linkIDs, link.ID)
-			totals = append(totals, link.Clicks)
+			totals = append(totals, catalog.Count{LinkID: link.ID, Clicks: link.Clicks})
 		}
 	}
-	if len(linkIDs) == 0 {
+	if len(totals) == 0 {
 		return
 	}
 
-	w.writes.Queue(`
-		WITH carried AS (
-			INSERT INTO carried_clicks (link_id, unexplained) VALUES (unnest($2::bigint[]), unnest($3::bigint[])))
-		INSERT INTO click_counts (workspace_id, link_id, clicks)
-		VALUES ($1, unnest($2::bigint[]), unnest($3::bigint[]))`,
-		w.workspaceID, linkIDs, totals)
+	w.writes.Queue(
+		`INSERT INTO carried_clicks (link_id, unexplained) VALUES (unnest($1::bigint[]), unnest($2::bigint[]))`,
+		column(totals, func(total catalog.Count) int64 { return total.LinkID }),
+		column(totals, func(total catalog.Count) int64 { return total.Clicks }))
+	w.queueAddCounts(w.workspaceID, totals)
 }
 
 func (w *LinkWriter) queueImportedFormerCodes() {

@@ -17,8 +17,6 @@ type linkBatch struct {
 	// that comes out of a transaction has lost its options.
 	question error
 
-	// printed has the links that were printed with each of the batch's codes, under that code.
-	printed map[string][]store.PrintedLink
 	// newKeys has the idempotency keys that the batch's rows without a code will bind.
 	newKeys map[string]*keyedLink
 	// firstRelease has the first release's links that may come from the batch's rows without a code.
@@ -27,9 +25,6 @@ type linkBatch struct {
 
 // write reads what earlier imports have stored, decides each row, and stores the result.
 func (b *linkBatch) write(ctx context.Context, rows []*linkRow) error {
-	if err := b.readPrintedLinks(ctx, rows); err != nil {
-		return err
-	}
 	if err := b.readFirstReleaseLinks(ctx, rows); err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/link"
+	"github.com/waypost/waypost/internal/link/shortcode"
 	"github.com/waypost/waypost/internal/store"
-	"github.com/waypost/waypost/internal/transfer/format"
 	"github.com/waypost/waypost/internal/transfer/scratch"
 	"github.com/waypost/waypost/models"
 )
@@ -39,12 +39,39 @@ func (r *importRun) importLinks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return inBatches(ctx, r.file.Links(ctx), links.importBatch)
+	return readAhead(ctx, links.checkRows, func(rows []*linkRow) error { return links.importBatch(ctx, rows) })
 }
 
-// importBatch checks, writes and reports some rows.
-func (l *linkImport) importBatch(ctx context.Context, batch []*format.Row[format.Link]) error {
-	rows := api.Map(batch, l.checkRow)
+// checkRows reads and checks the file's rows, and sends them on in batches that each fit one transaction.
+func (l *linkImport) checkRows(ctx context.Context, send func([]*linkRow) error) error {
+	var batch []*linkRow
+	var weight link.Weight
+	for read, err := range l.file.Links(ctx) {
+		if err != nil {
+			return err
+		}
+		row := l.checkRow(read)
+		batch = append(batch, row)
+		weight += row.weight()
+		if weight < link.MaxWeight {
+			continue
+		}
+
+		if err := send(batch); err != nil {
+			return err
+		}
+		batch = nil
+		weight = 0
+	}
+
+	if len(batch) == 0 {
+		return nil
+	}
+	return send(batch)
+}
+
+// importBatch writes and reports some rows.
+func (l *linkImport) importBatch(ctx context.Context, rows []*linkRow) error {
 	if err := l.writeRows(ctx, rows); err != nil {
 		return err
 	}
@@ -62,6 +89,9 @@ func (l *linkImport) writeRows(ctx context.Context, rows []*linkRow) error {
 	for _, row := range rows {
 		for _, at := range row.addresses {
 			write.Drafts = append(write.Drafts, at.draft)
+			if l.mayBePrinted(at) {
+				write.PrintedCodes = append(write.PrintedCodes, shortcode.Fold(at.draft.CustomCode))
+			}
 		}
 		if row.keys != (rowKeys{}) {
 			write.IdempotencyKeys = append(write.IdempotencyKeys, row.keys.byCells, row.keys.byMeaning)

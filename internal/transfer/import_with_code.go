@@ -16,19 +16,10 @@ import (
 // address names, the address is stored in printed_codes. The host then answers for the link once it is registered,
 // and a later import finds the link whatever its options are.
 
-func (b *linkBatch) readPrintedLinks(ctx context.Context, rows []*linkRow) error {
-	var codes []string
-	for _, row := range rows {
-		for _, at := range row.addresses {
-			if at.draft.CustomCode != "" {
-				codes = append(codes, at.draft.CustomCode)
-			}
-		}
-	}
-
-	var err error
-	b.printed, err = b.tx.Writer.PrintedLinks(ctx, codes)
-	return err
+// mayBePrinted is false of an address that printed_codes can say nothing about: one without a code, and one on the
+// default domain of Waypost's own export.
+func (l *linkImport) mayBePrinted(at rowAddress) bool {
+	return at.draft.CustomCode != "" && (at.host != "" || !l.file.IsOwn)
 }
 
 // findByAddress reports whether one of a row's addresses has its link already.
@@ -66,7 +57,7 @@ func (b *linkBatch) findPrinted(at rowAddress, targets []store.Target) *store.Pr
 	if host == "" {
 		return nil
 	}
-	links := b.printed[at.draft.CustomCode]
+	links := b.tx.Writer.PrintedLinks(at.draft.CustomCode)
 	for i := range links {
 		if links[i].Host == host {
 			return &links[i]
@@ -157,12 +148,15 @@ func (b *linkBatch) recordPrinted(at rowAddress, domainID int64) {
 
 	printed := store.PrintedCode{Host: host, Code: code, DomainID: domainID}
 	isSame := func(stored store.PrintedLink) bool { return stored.PrintedCode == printed }
-	if slices.ContainsFunc(b.printed[code], isSame) {
+	if slices.ContainsFunc(b.tx.Writer.PrintedLinks(code), isSame) {
 		return
 	}
 	b.tx.Writer.AddPrinted(printed)
 
 	// If the host is registered, it now begins to answer for the link.
+	if b.tx.Domains().IsEmpty() {
+		return
+	}
 	for _, name := range []string{host, destination.WithWWW(host)} {
 		if domain := b.tx.Domains().ByName(name); domain != nil {
 			b.tx.Evict(store.NewCodeKey(domain.ID, code))

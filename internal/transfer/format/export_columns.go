@@ -211,9 +211,10 @@ func (v exportValue) appendJSON(to []byte) []byte {
 
 // appendJSONString spares plain ASCII, which most texts are, the cost of an encoder.
 func appendJSONString(to []byte, text string) []byte {
-	needsEncoder := func(char rune) bool { return char < ' ' || char > '~' || char == '"' || char == '\\' }
-	if strings.ContainsFunc(text, needsEncoder) {
-		return append(to, jsonText(text)...)
+	for i := range len(text) {
+		if char := text[i]; char < ' ' || char > '~' || char == '"' || char == '\\' {
+			return append(to, jsonText(text)...)
+		}
 	}
 	to = append(to, '"')
 	to = append(to, text...)

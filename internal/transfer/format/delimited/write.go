@@ -15,6 +15,24 @@ func needsQuotes(cell string) bool {
 	return strings.ContainsAny(cell, ",;\t|\"\r\n") || record.IsPadding(first) || record.IsPadding(last)
 }
 
+// isSpecial has the bytes that can make a cell need quotes or a guard wherever they are.
+var isSpecial = [256]bool{',': true, ';': true, '\t': true, '|': true, '"': true, '\r': true, '\n': true}
+
+// isPlain reports whether a cell is sure to need neither quotes nor a guard, as most are.
+func isPlain(cell string) bool {
+	first, last := cell[0], cell[len(cell)-1]
+	hasPlainStart := first >= '0' && first <= '9' || first >= 'A' && first <= 'z'
+	if !hasPlainStart || last <= ' ' || last >= utf8.RuneSelf {
+		return false
+	}
+	for i := range len(cell) {
+		if isSpecial[cell[i]] {
+			return false
+		}
+	}
+	return true
+}
+
 // AppendRow appends a line of CSV, which a Dialect with IsExact and HasInnerGuards reads back unchanged.
 // The line holds no formula, whether a spreadsheet splits it at commas, semicolons or tabs.
 func AppendRow(to []byte, cells []string) []byte {
@@ -22,15 +40,20 @@ func AppendRow(to []byte, cells []string) []byte {
 		if i > 0 {
 			to = append(to, ',')
 		}
-		isQuoted := needsQuotes(cell)
-		cell = guard(cell)
-		if isQuoted {
-			to = append(to, '"')
-			to = append(to, strings.ReplaceAll(cell, `"`, `""`)...)
-			to = append(to, '"')
-		} else {
-			to = append(to, cell...)
-		}
+		to = AppendCell(to, cell)
 	}
 	return append(to, '\n')
+}
+
+// AppendCell appends one cell of such a line.
+func AppendCell(to []byte, cell string) []byte {
+	if cell == "" || isPlain(cell) {
+		return append(to, cell...)
+	}
+	if !needsQuotes(cell) {
+		return append(to, guard(cell)...)
+	}
+	to = append(to, '"')
+	to = append(to, strings.ReplaceAll(guard(cell), `"`, `""`)...)
+	return append(to, '"')
 }

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// speedUpArrays gives a connection its own encoders for the arrays that a batch of links is written from.
+// Those of pgx allocate for each element, which would be a tenth of the time that such a batch holds its lock.
+func speedUpArrays(types *pgtype.Map) {
+	registerArray(types, pgtype.Int8ArrayOID, func(to []byte, number int64) []byte {
+		return binary.BigEndian.AppendUint64(to, uint64(number))
+	})
+	registerArray(types, pgtype.TimestamptzArrayOID, func(to []byte, at time.Time) []byte {
+		return binary.BigEndian.AppendUint64(to, uint64(at.UnixMicro()-postgresEpoch))
+	})
+	registerArray(types, pgtype.TextArrayOID, func(to []byte, text string) []byte {
+		return append(to, text...)
+	})
+}
+
+func registerArray[Element any](types *pgtype.Map, oid uint32, appendElement func([]byte, Element) []byte) {
+	arrayType, _ := types.TypeForOID(oid)
+	if usual, ok := arrayType.Codec.(*pgtype.ArrayCodec); ok {
+		codec := &arrayCodec[Element]{ArrayCodec: usual, appendElement: appendElement}
+		types.RegisterType(&pgtype.Type{Name: arrayType.Name, OID: oid, Codec: codec})
+	}
+}
+
+// arrayCodec writes a slice of elements, or of pointers to them, in Postgres's binary form. It leaves all else to pgx.
+type arrayCodec[Element any] struct {
+	*pgtype.ArrayCodec
+	appendElement func([]byte, Element) []byte
+}
+
+// PlanEncode implements pgtype.Codec.
+func (c *arrayCodec[Element]) PlanEncode(types *pgtype.Map, oid uint32, format int16, value any) pgtype.EncodePlan {
+	if format == pgtype.BinaryFormatCode {
+		switch value.(type) {
+		case []Element, []*Element:
+			return c
+		}
+	}
+	return c.ArrayCodec.PlanEncode(types, oid, format, value)
+}
+
+// Encode implements pgtype.EncodePlan.
+func (c *arrayCodec[Element]) Encode(value any, to []byte) ([]byte, error) {
+	switch elements := value.(type) {
+	case []Element:
+		return c.appendArray(to, len(elements), func(i int) *Element { return &elements[i] }), nil
+	case []*Element:
+		return c.appendArray(to, len(elements), func(i int) *Element { return elements[i] }), nil
+	}
+	return nil, nil
+}
+
+func (c *arrayCodec[Element]) appendArray(to []byte, length int, elementAt func(int) *Element) []byte {
+	const (
+		dimensions  = 1
+		mayHaveNull = 1
+		firstIndex  = 1
+		nullLength  = 0xFFFFFFFF
+	)
+	for _, field := range []uint32{dimensions, mayHaveNull, c.ElementType.OID, uint32(length), firstIndex} {
+		to = binary.BigEndian.AppendUint32(to, field)
+	}
+
+	for i := range length {
+		// Doubling copies less than append would, which grows a large slice by a quarter.
+		if cap(to)-len(to) < 1<<10 {
+			to = slices.Grow(to, len(to))
+		}
+		to = binary.BigEndian.AppendUint32(to, nullLength)
+		if element := elementAt(i); element != nil {
+			start := len(to)
+			to = c.appendElement(to, *element)
+			binary.BigEndian.PutUint32(to[start-4:], uint32(len(to)-start))
+		}
+	}
+	return to
+}

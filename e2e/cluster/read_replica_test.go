@@ -107,7 +107,7 @@ func expectEachReadToCheck(t *testing.T, primaryURL, laggingURL string) {
 	replica.Store, err = store.OpenReplica(laggingURL, 1)
 	check(t, err)
 	defer replica.Store.Close()
-	_, linksErr := replica.ScanLinks(t.Context(), store.LinkScan{Limit: 1})
+	_, linksErr := replica.ExportLinks(t.Context(), store.LinkScan{Limit: 1})
 	clicksErr := replica.ReadClicks(t.Context(), func(*store.Snapshot) error { return nil })
 	if !errors.Is(linksErr, store.ErrBehind) || !errors.Is(clicksErr, store.ErrBehind) {
 		t.Errorf("a standby that lags gave %v for links and %v for clicks", linksErr, clicksErr)

@@ -27,14 +27,14 @@ type TagLinksInput struct {
 	Remove []string
 }
 
-// DeleteLinks moves many links to the trash, in one transaction. It returns an outcome for each id, and fails only if
-// the call as a whole is invalid.
+// DeleteLinks moves many links to the trash. It returns an outcome for each id, and fails only if the call as a whole
+// is invalid.
 func (s *Service) DeleteLinks(ctx context.Context, caller access.Caller, input LinkRefsInput) ([]*Outcome, error) {
 	return s.moveLinks(ctx, caller, input, move{kind: store.Deleted})
 }
 
-// RestoreLinks takes many links out of the trash, in one transaction. It returns an outcome for each id, and fails only
-// if the call as a whole is invalid.
+// RestoreLinks takes many links out of the trash. It returns an outcome for each id, and fails only if the call as a
+// whole is invalid.
 func (s *Service) RestoreLinks(ctx context.Context, caller access.Caller, input LinkRefsInput) ([]*Outcome, error) {
 	return s.moveLinks(ctx, caller, input, move{kind: store.Restored})
 }
@@ -52,8 +52,8 @@ func (s *Service) moveLinks(
 	return s.changeLinks(ctx, change)
 }
 
-// TagLinks adds and removes tags on many links, in one transaction. It returns an outcome for each id, and fails only
-// if the call as a whole is invalid.
+// TagLinks adds and removes tags on many links. It returns an outcome for each id, and fails only if the call as a
+// whole is invalid.
 func (s *Service) TagLinks(ctx context.Context, caller access.Caller, input TagLinksInput) ([]*Outcome, error) {
 	if err := caller.Needs(models.ScopeLinksWrite); err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func (s *Service) CreateLinks(
 		return nil, err
 	}
 	for _, draft := range drafts {
-		s.weigh(draft)
+		draft.weight = s.Weigh(draft)
 	}
 
 	if batchKey != nil {

@@ -24,7 +24,6 @@ type Draft struct {
 	Title       *string
 	Tags        []store.Tag
 	Behaviour   routing.Behaviour
-	Weight      Weight
 
 	// givenDestination and settings are what the fingerprint is made from.
 	givenDestination string
@@ -32,6 +31,7 @@ type Draft struct {
 	// key is zero if the input had none.
 	key       store.IdempotencyKey
 	createdBy models.ActorID
+	weight    Weight
 
 	// leadsHere is true if any of the link's URLs is on this instance. It is set inside the transaction.
 	leadsHere bool

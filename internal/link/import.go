@@ -46,7 +46,6 @@ func (s *Service) DraftImported(caller access.Caller, imported *ImportedLink) (*
 	// These two stay out of the draft's fingerprint, from which the stored identity of a row is made.
 	draft.Behaviour.PasswordHash = imported.Behaviour.PasswordHash
 	draft.Behaviour.Takedown = imported.Behaviour.Takedown
-	s.weigh(draft)
 	return draft, nil
 }
 

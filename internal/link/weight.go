@@ -22,29 +22,30 @@ const (
 	ownURLWeight Weight = 15_000
 )
 
-// weigh sets the weight of a draft.
-func (s *Service) weigh(draft *Draft) {
+// Weigh returns the weight of the link that a draft would make.
+func (s *Service) Weigh(draft *Draft) Weight {
 	// The destination and the title are stored twice, the second time for searches.
 	textBytes := 2*len(draft.Destination) + len(draft.Behaviour.Encode())
 	if draft.Title != nil {
 		textBytes += 2 * len(*draft.Title)
 	}
-	draft.Weight = linkWeight + Weight(textBytes) + tagWeight*Weight(len(draft.Tags))
+	weight := linkWeight + Weight(textBytes) + tagWeight*Weight(len(draft.Tags))
 
 	domains := s.db.Monitor.Domains()
 	for _, url := range draft.urls() {
 		if _, isOwn := codebook.OwnAddress(domains, s.config.Base, url.URL); isOwn {
-			draft.Weight += ownURLWeight
+			weight += ownURLWeight
 		}
 	}
+	return weight
 }
 
-func draftWeight(draft *Draft) Weight { return draft.Weight }
+func draftWeight(draft *Draft) Weight { return draft.weight }
 
 func totalWeight(drafts []*Draft) Weight {
 	var total Weight
 	for _, draft := range drafts {
-		total += draft.Weight
+		total += draft.weight
 	}
 	return total
 }

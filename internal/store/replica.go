@@ -18,7 +18,7 @@ var (
 // Reader has the reads that a standby can take over. Store and Replica implement it.
 type Reader interface {
 	ReadClicks(context.Context, func(*Snapshot) error) error
-	ScanLinks(context.Context, LinkScan) ([]*Link, error)
+	ExportLinks(context.Context, LinkScan) (ExportPage, error)
 }
 
 // Replica reads from a standby that is level with the primary, and fails with ErrBehind or ErrAhead on any other.
@@ -44,18 +44,17 @@ func (r Replica) ReadClicks(ctx context.Context, work func(*Snapshot) error) err
 	})
 }
 
-// ScanLinks reads from the standby the links that Store.ScanLinks would return.
-func (r Replica) ScanLinks(ctx context.Context, scan LinkScan) ([]*Link, error) {
-	var links []*Link
+// ExportLinks reads from the standby the links that Store.ExportLinks would return.
+func (r Replica) ExportLinks(ctx context.Context, scan LinkScan) (ExportPage, error) {
+	var page ExportPage
 	err := r.Store.inTransaction(ctx, func(conn bun.Conn) error {
-		err := r.begin(ctx, conn, beginSQL)
-		if err != nil {
-			return err
+		err := r.begin(ctx, conn, beginExportSQL)
+		if err == nil {
+			page, err = r.Store.readExportPage(ctx, conn, scan)
 		}
-		links, err = r.Store.scanLinks(ctx, conn, scan)
 		return err
 	})
-	return links, err
+	return page, err
 }
 
 // begin opens a transaction with the given statement, and checks in it that the standby is level with the primary.

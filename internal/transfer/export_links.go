@@ -12,8 +12,11 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// linksPerPage bounds an export's memory even if every link is as large as a link can be.
-const linksPerPage = 200
+// An export's pages begin small, and double as long as their links fit.
+const (
+	minLinksPerPage = 250
+	maxLinksPerPage = 4000
+)
 
 // ExportLinks writes the links that a filter selects, oldest first.
 // It reads them page by page, so that a slow reader holds nothing in the database.
@@ -40,41 +43,60 @@ func (s *Service) ExportLinks(
 func (s *Service) writeLinks(
 	ctx context.Context, caller access.Caller, filter store.LinkFilter, file format.Writer[format.Link],
 ) error {
-	scan := store.LinkScan{Filter: filter, Limit: linksPerPage}
-	for {
-		page, err := s.readLinks(ctx, scan)
-		if err != nil {
-			return err
-		}
-		for _, stored := range page {
-			if err := file.Write(s.exportedLink(caller, stored)); err != nil {
+	read := func(ctx context.Context, send func([]store.Link) error) error { return s.readLinks(ctx, filter, send) }
+	var exported format.Link
+	err := readAhead(ctx, read, func(links []store.Link) error {
+		for i := range links {
+			exported = s.exportedLink(caller, &links[i])
+			if err := file.Write(&exported); err != nil {
 				return err
 			}
 		}
-		if len(page) < linksPerPage {
-			return file.Finish()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return file.Finish()
+}
+
+// readLinks sends a filter's links on in pages.
+func (s *Service) readLinks(ctx context.Context, filter store.LinkFilter, send func([]store.Link) error) error {
+	scan := store.LinkScan{Filter: filter, Limit: minLinksPerPage}
+	for {
+		page, err := s.readLinkPage(ctx, scan)
+		if err != nil {
+			return err
+		}
+		if err := send(page.Links); err != nil || page.IsLast {
+			return err
 		}
 
-		last := page[len(page)-1]
+		last := &page.Links[len(page.Links)-1]
 		scan.From = &cursor.Link{CreatedAt: last.CreatedAt, ID: last.ID}
+		if len(page.Links) == scan.Limit {
+			scan.Limit = min(2*scan.Limit, maxLinksPerPage)
+		} else {
+			scan.Limit = len(page.Links)
+		}
 	}
 }
 
-// readLinks reads a page of links, from the read replica if there is one.
-func (s *Service) readLinks(ctx context.Context, scan store.LinkScan) ([]*store.Link, error) {
-	var page []*store.Link
+// readLinkPage reads from the read replica, if there is one.
+func (s *Service) readLinkPage(ctx context.Context, scan store.LinkScan) (store.ExportPage, error) {
+	var page store.ExportPage
 	err := s.db.Run(ctx, func(ctx context.Context) error {
 		return s.db.OnReadReplica(ctx, func(db store.Reader) error {
 			var err error
-			page, err = db.ScanLinks(ctx, scan)
+			page, err = db.ExportLinks(ctx, scan)
 			return err
 		})
 	})
 	return page, err
 }
 
-func (s *Service) exportedLink(caller access.Caller, stored *store.Link) *format.Link {
-	exported := &format.Link{
+func (s *Service) exportedLink(caller access.Caller, stored *store.Link) format.Link {
+	exported := format.Link{
 		Address:        format.Address{Host: stored.Host, Code: stored.Code},
 		ShortURL:       s.links.BaseOf(stored).ShortURL(stored.Code),
 		IsGenerated:    !stored.IsCustom,

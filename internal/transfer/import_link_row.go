@@ -58,15 +58,6 @@ func (row *linkRow) ownDraft() *link.Draft {
 	return row.addresses[0].draft
 }
 
-// weight is what the row's links weigh, or the bytes of memory that the row holds if those are more.
-func (row *linkRow) weight() link.Weight {
-	var weight link.Weight
-	for _, at := range row.addresses {
-		weight += at.draft.Weight
-	}
-	return max(weight, link.Weight(row.Bytes))
-}
-
 func (row *linkRow) addNote(text string) {
 	if !slices.Contains(row.notes, text) {
 		row.notes = append(row.notes, text)

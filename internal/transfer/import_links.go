@@ -52,7 +52,7 @@ func (l *linkImport) checkRows(ctx context.Context, send func([]*linkRow) error)
 		}
 		row := l.checkRow(read)
 		batch = append(batch, row)
-		weight += row.weight()
+		weight += l.weigh(row)
 		if weight < link.MaxWeight {
 			continue
 		}
@@ -68,6 +68,15 @@ func (l *linkImport) checkRows(ctx context.Context, send func([]*linkRow) error)
 		return nil
 	}
 	return send(batch)
+}
+
+// weigh returns what a row's links weigh, or the bytes of memory that the row holds if those are more.
+func (l *linkImport) weigh(row *linkRow) link.Weight {
+	var weight link.Weight
+	for _, at := range row.addresses {
+		weight += l.links.Weigh(at.draft)
+	}
+	return max(weight, link.Weight(row.Bytes))
 }
 
 // importBatch writes and reports some rows.

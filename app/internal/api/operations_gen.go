@@ -4086,7 +4086,8 @@ func (v *dayResponse) GetStats() DayStats { return v.Stats }
 
 // deleteLinksResponse is returned by deleteLinks on success.
 type deleteLinksResponse struct {
-	// Moves many links to the trash, in one transaction. An unknown id fails alone.
+	// Moves many links to the trash, in one transaction for each 8 MiB of their text.
+	// An unknown id fails alone.
 	DeleteLinks LinksPayload `json:"deleteLinks"`
 }
 
@@ -4405,7 +4406,8 @@ func (v *reportResponse) GetStats() Stats { return v.Stats }
 
 // restoreLinksResponse is returned by restoreLinks on success.
 type restoreLinksResponse struct {
-	// Takes many links out of the trash, in one transaction. An unknown id fails alone.
+	// Takes many links out of the trash, in one transaction for each 8 MiB of their text.
+	// An unknown id fails alone.
 	RestoreLinks LinksPayload `json:"restoreLinks"`
 }
 
@@ -4459,7 +4461,8 @@ func (v *searchTagsTagsTagConnectionNodesTag) GetName() string { return v.Name }
 
 // tagLinksResponse is returned by tagLinks on success.
 type tagLinksResponse struct {
-	// Adds and removes tags on many links, in one transaction. A link that cannot take the change fails alone.
+	// Adds and removes tags on many links, in one transaction for each 8 MiB of their text.
+	// A link that cannot take the change fails alone.
 	TagLinks LinksPayload `json:"tagLinks"`
 }
 

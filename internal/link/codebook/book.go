@@ -55,10 +55,14 @@ func CheckCode(given string, isDefaultDomain bool) (string, *models.Error) {
 
 // TargetsAt returns the links of any workspace that are under the same key as the address.
 func (b *Book) TargetsAt(ctx context.Context, at Address) ([]store.Target, error) {
+	key := at.Key()
+	if targets, isRead := b.targets[key]; isRead {
+		return targets, nil
+	}
 	if _, err := b.read(ctx, at); err != nil {
 		return nil, err
 	}
-	return b.targets[at.Key()], nil
+	return b.targets[key], nil
 }
 
 // read fetches, in one query, the links at those of the addresses that have not been read yet, and returns them.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/waypost/waypost/models"
@@ -49,6 +50,11 @@ func (o *jsonObject) add(name string, value any) {
 	}
 	o.members.WriteString(`"` + name + `":`)
 
+	// Every link of some imports has a flag, and an encoder would cost more than the rest of its row.
+	if flag, isFlag := value.(*bool); isFlag {
+		o.members.WriteString(strconv.FormatBool(*flag))
+		return
+	}
 	encoder := json.NewEncoder(o.members)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // Only a year past 9999 could fail, and no input has one.

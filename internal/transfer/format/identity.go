@@ -65,7 +65,8 @@ func (f *File) UnusedCellsHash(row *RawRow) uint64 {
 
 // hashCells hashes the names and values of the wanted cells that are not empty. It returns zero if there are none.
 func (f *File) hashCells(row *record.Record, isWanted func(column int) bool) RowKey {
-	var text []byte
+	// A usual row fits this buffer, which then stays on the stack.
+	text := make([]byte, 0, 1024)
 	for _, named := range f.keyColumns {
 		cell := row.Cell(named.column)
 		if cell == "" || !isWanted(named.column) {
@@ -76,7 +77,7 @@ func (f *File) hashCells(row *record.Record, isWanted func(column int) bool) Row
 			text = append(text, part...)
 		}
 	}
-	if text == nil {
+	if len(text) == 0 {
 		return RowKey{}
 	}
 	sum := sha256.Sum256(text)

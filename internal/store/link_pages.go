@@ -71,12 +71,7 @@ func (s *Store) PageLinks(ctx context.Context, scan LinkScan) (LinkPage, error) 
 
 // ScanLinks reads links in the scan's order, without a catalog. A scan by clicks reads the count of every match.
 func (s *Store) ScanLinks(ctx context.Context, scan LinkScan) ([]*Link, error) {
-	return s.scanLinks(ctx, s.db, scan)
-}
-
-// scanLinks first picks the ids of a page, and reads only those links whole.
-func (s *Store) scanLinks(ctx context.Context, db bun.IDB, scan LinkScan) ([]*Link, error) {
-	return readInOrder(ctx, db, scan, bun.SafeQuery("ARRAY(SELECT id FROM (?) AS ids)", s.firstIDs(scan)))
+	return readInOrder(ctx, s.db, scan, bun.SafeQuery("ARRAY(SELECT id FROM (?) AS ids)", s.firstIDs(scan)))
 }
 
 // readInOrder reads the links whose ids are in an array, in a scan's order.

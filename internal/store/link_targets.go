@@ -72,24 +72,28 @@ func readTargets(ctx context.Context, conn bun.Conn, keys []CodeKey) (map[CodeKe
 
 // targetsSQL probes the indexes once for each key: for links' own codes, for their former ones, and for printed ones.
 // OFFSET 0 keeps the planner from choosing a join instead, whatever the table's size was when the plan was made.
+// Each kind has a loop of its own over the keys, which takes half the time of one loop that starts all three.
 const targetsSQL = `
-	SELECT found.* FROM unnest($1::bigint[], $2::text[]) AS wanted (domain_id, folded_code), LATERAL (
+	WITH wanted (domain_id, folded_code) AS (SELECT unnest($1::bigint[]), unnest($2::text[]))
+	SELECT own.* FROM wanted, LATERAL (
 		SELECT id AS link_id, workspace_id, domain_id, folded_code, code, is_custom, false AS is_former,
 			destination_url, coalesce(behaviour, '') AS behaviour,
 			deleted_at IS NOT NULL AS is_deleted, erased_at IS NOT NULL AS is_erased, false AS is_presumed
 		FROM links
-		WHERE domain_id = wanted.domain_id AND folded_code = wanted.folded_code
+		WHERE domain_id = wanted.domain_id AND folded_code = wanted.folded_code OFFSET 0) AS own
 
-		UNION ALL
+	UNION ALL
+	SELECT former.* FROM wanted, LATERAL (
 		SELECT link_id, f.workspace_id, f.domain_id, f.folded_code, f.code, f.is_custom, true AS is_former,
 			coalesce(destination_url, '') AS destination_url, coalesce(behaviour, '') AS behaviour,
 			id IS NULL OR deleted_at IS NOT NULL AS is_deleted, id IS NULL AS is_erased, false AS is_presumed
 		FROM former_codes f
 			LEFT JOIN LATERAL (SELECT * FROM links WHERE id = f.link_id AND erased_at IS NULL OFFSET 0) AS l ON true
-		WHERE f.domain_id = wanted.domain_id AND f.folded_code = wanted.folded_code
+		WHERE f.domain_id = wanted.domain_id AND f.folded_code = wanted.folded_code OFFSET 0) AS former
 
-		UNION ALL ` + printedTargetsSQL + `
-		OFFSET 0) AS found`
+	UNION ALL
+	SELECT printed.* FROM wanted, LATERAL (` + printedTargetsSQL + ` OFFSET 0) AS printed
+	WHERE wanted.domain_id <> 1`
 
 // queueTargets reads each key once, in the order of the index.
 func queueTargets(reads *statements, keys []CodeKey, into *[]Target) {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,9 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/waypost/waypost/internal/testkit/apitest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 )
 
-// tablesHolding lists the tables in which some text stands, as text or as bytes.
+// tablesHolding lists the tables in which some text stands, as text, as bytes or inside a block of clicks.
 func (w *waypost) tablesHolding(trace string) (found []string) {
 	conn := w.database()
 	defer conn.Close(w.t.Context())
@@ -30,6 +32,9 @@ func (w *waypost) tablesHolding(trace string) (found []string) {
 				trace, []byte(trace)).
 				Scan(&holds),
 		)
+		if table == "click_block_parts" && !holds {
+			holds = storetest.BlocksHolding(w.t, w.config.DatabaseURL, trace) > 0
+		}
 		if holds {
 			found = append(found, table)
 		}
@@ -37,11 +42,15 @@ func (w *waypost) tablesHolding(trace string) (found []string) {
 	return found
 }
 
+// waitForErasures erases beside the server's own worker, which first waits for an erasure to stop growing.
 func (h *history) waitForErasures() {
 	apitest.Eventually(h.t, "the clicks are erased", func() bool {
-		h.roll()
-		pending, err := h.store.NextErasure(h.t.Context(), 0)
-		return pending == 0 && err == nil
+		pending, err := h.store.PendingErasures(h.t.Context())
+		check(h.t, err)
+		for _, workspace := range pending {
+			check(h.t, h.store.EraseClicks(h.t.Context(), workspace.WorkspaceID))
+		}
+		return len(pending) == 0
 	})
 }
 
@@ -58,9 +67,10 @@ func (h *history) erase(links ...*knownLink) {
 func (h *history) checkNothingIsLeftOf(link *knownLink) {
 	h.t.Helper()
 	equalList(h.t, "tables with the link's values", h.tablesHolding(floodMark(link)))
-	for _, table := range []string{"clicks", "rollups", "click_counts"} {
+	for _, table := range []string{"clicks", "click_counts"} {
 		equal(h.t, "rows in "+table, h.count(`SELECT count(*) FROM `+table+` WHERE link_id::text = $1`, link.id), 0)
 	}
+	equal(h.t, "blocks with the link's id", storetest.BlocksHolding(h.t, h.config.DatabaseURL, link.id), 0)
 }
 
 func TestErasedLinksLeaveEveryStatisticAndNoTrace(t *testing.T) {
@@ -68,7 +78,8 @@ func TestErasedLinksLeaveEveryStatisticAndNoTrace(t *testing.T) {
 	h.flood(30, c.quiet)
 	h.flood(30, c.trashed)
 	h.keepTail()
-	if len(h.tablesHolding(floodMark(c.flooded))) < 2 {
+	isInBlocks := slices.Contains(h.tablesHolding(floodMark(c.flooded)), "click_block_parts")
+	if !isInBlocks || storetest.BlocksHolding(t, h.config.DatabaseURL, c.flooded.id) == 0 {
 		t.Fatal("the search does not find values that are there")
 	}
 	foreign := h.other
@@ -86,7 +97,7 @@ func TestErasedLinksLeaveEveryStatisticAndNoTrace(t *testing.T) {
 	h.forQuestions(1, h.checkBoth)
 }
 
-func TestErasingAfterRetentionTakesClicksThatAreOnlyInRollups(t *testing.T) {
+func TestErasingAfterRetentionTakesClicksThatAreOnlyInDaySums(t *testing.T) {
 	h, c := variedHistory(start(t))
 	h.expire(utc("2024-04-07 00:00"))
 	h.erase(c.busy, c.flooded, c.trashed)
@@ -130,33 +141,30 @@ func TestErasingMoreDaysAndClicksThanOneStepTakesLeavesTheRestExact(t *testing.T
 	for _, q := range []question{{}, {from: new(eras[0].at.Add(time.Minute)), to: new(eras[0].at.Add(7 * time.Hour))}} {
 		equal(t, "totals", h.report(q, "MONTH", "UTC", 1).totals, h.totalsOf(q))
 	}
-	for _, minutes := range []int{15, 180, 1440, 11520} {
-		equal(
-			t,
-			"clicks in one grain",
-			h.count(`SELECT sum(people + bots) FROM rollups WHERE link_id = 0 AND minutes = $1`, minutes),
-			len(h.facts),
-		)
-	}
+	equal(t, "clicks in blocks", h.count(`SELECT sum(people + bots) FROM click_blocks`), len(h.facts))
 }
 
-func TestValuesThatNeverRepeatAreRolledUpAndErasedInBoundedSteps(t *testing.T) {
+func TestValuesThatNeverRepeatAreSealedAndErasedInBoundedSteps(t *testing.T) {
 	h := newHistory(start(t))
-	flooded, small, kept := ownLink(h.link("flooded")), ownLink(h.link("small")), ownLink(h.link("kept"))
+	flooded := ownLink(h.link("flooded"))
+	small := ownLink(h.link("small"))
+	kept := ownLink(h.link("kept"))
 	at := utc("2024-03-01 03:00")
 	facts := []fact{{at: at, link: small, values: map[string]string{"UTM_SOURCE": "small"}}}
 	for i := range 15_000 {
-		value := strconv.Itoa(h.random.Int()) + strings.Repeat("x", 580) + strconv.Itoa(i)
+		value := strconv.Itoa(h.random.Int()) + strings.Repeat("x", 1200) + floodMark(flooded) + strconv.Itoa(i)
 		facts = append(facts, fact{at: at, link: flooded, values: map[string]string{"UTM_SOURCE": value}})
 	}
 	h.add(append(facts, fact{at: at, link: kept, values: map[string]string{"UTM_SOURCE": "kept"}})...)
-	h.roll()
-	equal(t, "rows of over 4 MB", h.count(`SELECT count(*) FROM rollups WHERE length(utm_source) > 4e6`), 0)
-	const lastPartVersions = `SELECT sum(xmin::text::bigint) FROM rollups WHERE link_id = 0 AND part = 2`
-	before := h.count(lastPartVersions)
+	h.seal()
+	equal(t, "blocks", h.count(`SELECT count(*) FROM click_blocks`), 2)
+
+	const lastBlock = `SELECT id FROM click_blocks ORDER BY last_position DESC LIMIT 1`
+	before := h.count(lastBlock)
 	h.erase(small)
-	equal(t, "versions of the parts that did not have the link", h.count(lastPartVersions), before)
+	equal(t, "the block that did not have the link", h.count(lastBlock), before)
 	h.erase(flooded)
-	equal(t, "bytes of values left", h.count(`SELECT sum(length(utm_source)) FROM rollups`), 5*len("kept1234"))
+	h.checkNothingIsLeftOf(flooded)
+	equal(t, "rows left", h.count(`SELECT sum(row_count) FROM click_blocks`), 1)
 	equal(t, "totals", h.totals(nil), h.totalsOf(question{}))
 }

@@ -14,7 +14,7 @@ func TestAnExportOfClicksSaysWhatRetentionHasRemoved(t *testing.T) {
 	for _, at := range []string{"2024-03-01 10:00", "2024-03-02 10:00", "2024-03-06 10:00"} {
 		h.add(fact{at: utc(at), link: link})
 	}
-	h.roll()
+	h.seal()
 	equal(t, "the notice before", h.rest("GET /v1/exports?clicks=true", "").Header.Get(models.NoticeHeader), "")
 	h.expire(utc("2024-03-05 00:00"))
 

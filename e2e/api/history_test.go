@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -12,6 +13,7 @@ import (
 	"github.com/waypost/waypost/internal/click/visitor"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/apitest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 	"github.com/waypost/waypost/models"
 )
 
@@ -97,41 +99,48 @@ func (h *history) add(facts ...fact) {
 	}
 }
 
-func (h *history) rollupLag() int64 {
-	count, err := h.store.RollupLag(h.t.Context())
+func (h *history) unsealedClicks() int64 {
+	count, err := h.store.UnsealedClicks(h.t.Context())
 	check(h.t, err)
 	return count
 }
 
-func (h *history) roll() {
-	for h.rollupLag() > 0 {
-		_, err := h.store.Roll(h.t.Context())
+// repeat runs a step of the maintenance until it has no more to do.
+func (h *history) repeat(step func(context.Context) (hasMore bool, err error)) {
+	h.t.Helper()
+	for hasMore := true; hasMore; {
+		var err error
+		hasMore, err = step(h.t.Context())
 		check(h.t, err)
 	}
 }
 
-// nearPartitionEnd moves the log so that the next clicks lie on both sides of the end of a partition.
-func (h *history) nearPartitionEnd() {
-	h.roll()
-	h.exec(
-		`UPDATE logs SET position = (SELECT max(end_position) - 50 FROM click_partitions) WHERE name IN ('clicks', 'rollups')`,
-	)
-}
+// seal moves all clicks into blocks, and combines those.
+func (h *history) seal() { h.repeat(h.store.MaintainClicks) }
 
 // expire does all that the maintenance worker does for retention.
 func (h *history) expire(keptFrom time.Time) {
 	check(h.t, h.store.KeepClicksFrom(h.t.Context(), keptFrom))
 	h.keptFrom = keptFrom.Truncate(day)
-	apitest.Eventually(
-		h.t,
-		"no reader holds the expired partitions",
-		func() bool { return h.store.DropExpiredPartitions(h.t.Context()) == nil },
-	)
-	for hasMore := true; hasMore; {
-		var err error
-		hasMore, err = h.store.ExpireClicks(h.t.Context())
-		check(h.t, err)
+	h.seal()
+	h.repeat(h.store.ExpireClicks)
+}
+
+// singleClicks reads the single clicks of all workspaces, from the head and from the blocks.
+func (w *waypost) singleClicks() []*clickdata.Click {
+	w.t.Helper()
+	return storetest.Clicks(w.t, w.config.DatabaseURL)
+}
+
+// countStored counts the single clicks that pass a test.
+func (w *waypost) countStored(test func(*clickdata.Click) bool) (count int) {
+	w.t.Helper()
+	for _, click := range w.singleClicks() {
+		if test(click) {
+			count++
+		}
 	}
+	return count
 }
 
 // count runs a query for one number.

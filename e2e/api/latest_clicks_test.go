@@ -14,7 +14,7 @@ func TestPagingByTheTimeOfTheVisitGivesEveryClickOnceThroughBusyAndQuietPeriods(
 	h.scatter(8, link)
 	h.add(h.clicksAround(eras[0].at, 20*time.Hour, 12_000, link)...)
 	h.scatter(8, link)
-	h.roll()
+	h.seal()
 	h.scatter(2, link)
 
 	var got, want []time.Time

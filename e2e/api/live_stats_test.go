@@ -10,7 +10,8 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// duringVisits calls look again and again while two replicas redirect and the clicks are rolled up. It returns their number.
+// duringVisits calls look again and again while two replicas redirect and the clicks are sealed.
+// It returns their number.
 func (h *history) duringVisits(look func()) int {
 	const visitors, each = 4, 150
 	replicas, link := []*waypost{h.waypost, h.replica()}, h.link("a")
@@ -21,7 +22,7 @@ func (h *history) duringVisits(look func()) int {
 			for visit := range each {
 				replicas[i%2].Visit("a", "Referer", fmt.Sprintf("https://%d.example/", visit%7))
 				if i == 0 && visit%20 == 0 {
-					if _, err := h.store.Roll(h.t.Context()); err != nil {
+					if _, err := h.store.MaintainClicks(h.t.Context()); err != nil {
 						h.t.Error(err)
 					}
 				}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/api/cursor"
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/models"
 )
@@ -13,12 +14,14 @@ import (
 func TestPastRetentionStatsAreExactForTheRangeThatTheyName(t *testing.T) {
 	h, c := variedHistory(start(t))
 	h.expire(utc("2024-04-07 05:00"))
-	equal(t, "single clicks that are too old", h.count(`SELECT count(*) FROM clicks WHERE at < $1`, h.keptFrom), 0)
-	equal(t, "single clicks that are kept", h.count(`SELECT count(*) FROM clicks WHERE workspace_id = 1`),
+	isOld := func(click *clickdata.Click) bool { return click.At().Before(h.keptFrom) }
+	isOwn := func(click *clickdata.Click) bool { return click.WorkspaceID == ownWorkspace }
+	equal(t, "single clicks that are too old", h.countStored(isOld), 0)
+	equal(t, "single clicks that are kept", h.countStored(isOwn),
 		len(h.matching(question{filter: clickFilter{IncludeBots: true}, from: &h.keptFrom})))
 	// A journal can hold old clicks for any time.
 	h.scatter(5, c.busy, c.quiet)
-	h.roll()
+	h.seal()
 	h.expire(h.keptFrom)
 	h.forQuestions(1, h.checkBoth)
 }
@@ -26,7 +29,7 @@ func TestPastRetentionStatsAreExactForTheRangeThatTheyName(t *testing.T) {
 func TestAChangedRangeComesWithANoticeThatSaysHow(t *testing.T) {
 	h := newHistory(start(t))
 	h.add(fact{at: utc("2024-03-01 03:00"), link: ownLink(h.link("a"))})
-	h.roll()
+	h.seal()
 	h.expire(utc("2024-03-05 00:00"))
 	ragged := question{from: new(utc("2024-03-01 12:00")), to: new(utc("2024-03-02 12:00"))}
 	drill := question{
@@ -55,7 +58,7 @@ func TestOnlyCursorsFromBeforeTheKeptClicksExpire(t *testing.T) {
 		h.add(fact{at: utc(at), link: link})
 		cursors = append(cursors, latestCursor(h.waypost))
 	}
-	h.roll()
+	h.seal()
 	h.expire(utc("2024-03-02 00:00"))
 	failed(t, h.Watch(object{"after": cursors[0]}).ExpectError(), "CURSOR_EXPIRED", "older than")
 	failed(t, h.GraphQL(logQuery, object{"after": cursors[1]}).FirstError(), "CURSOR_EXPIRED", "older than")
@@ -68,25 +71,22 @@ func TestOnlyCursorsFromBeforeTheKeptClicksExpire(t *testing.T) {
 	}
 }
 
-func TestTheRetentionSettingDropsOldPartitionsAndLeavesTheTotals(t *testing.T) {
+func TestTheRetentionSettingRemovesOldClicksAndLeavesTheTotals(t *testing.T) {
 	h := newHistory(start(t))
 	link := ownLink(h.link("a"))
-	h.nearPartitionEnd()
 	beginning := latestCursor(h.waypost)
 	h.scatter(6, link)
 	recent := h.clicksAround(time.Now().Add(-10*day), 5*day, 40, link)
-	h.roll()
+	h.seal()
 	h.add(recent...)
-	h.roll()
-	equal(t, "partitions before", h.count(`SELECT count(*) FROM pg_inherits WHERE inhparent = 'clicks'::regclass`), 2)
+	h.seal()
 	h.config.RetentionDays = 30
 	expiring := h.replica()
 	apitest.Eventually(
 		t,
 		"only recent clicks are left",
-		func() bool { return h.count(`SELECT count(*) FROM clicks`) == len(recent) },
+		func() bool { return len(h.singleClicks()) == len(recent) },
 	)
-	equal(t, "first partitions", h.count(`SELECT count(*) FROM pg_class WHERE relname = 'clicks_0'`), 0)
 	equal(t, "totals", expiring.totals(nil), h.totalsOf(question{}))
 	failed(t, expiring.Watch(object{"after": beginning}).ExpectError(), "CURSOR_EXPIRED", "older than")
 	live := h.Watch(nil)
@@ -100,7 +100,7 @@ func TestAnOldClickThatIsStoredLateTakesNoRecentCursorAlong(t *testing.T) {
 	h.add(fact{at: utc("2024-03-05 00:00"), link: link})
 	recent := latestCursor(h.waypost)
 	h.add(fact{at: utc("2024-03-05 00:01"), link: link}, fact{at: utc("2024-03-01 00:00"), link: link})
-	h.roll()
+	h.seal()
 	h.expire(utc("2024-03-02 00:00"))
 	equal(t, "the next click", h.Watch(object{"after": recent}).NextClick().Node.At, utc("2024-03-05 00:01"))
 }

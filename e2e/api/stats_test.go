@@ -22,13 +22,13 @@ func TestStatsAndTheLogAgreeWithAPlainCountForAnyRangeFilterAndZone(t *testing.T
 	})
 }
 
-func TestPagingTheWholeLogGivesEveryClickOnceAcrossPartitions(t *testing.T) {
+func TestPagingTheWholeLogGivesEveryClickOnceAcrossBlocksAndTheHead(t *testing.T) {
 	h := newHistory(start(t))
 	link := ownLink(h.link("a"))
 	h.scatter(4, link)
-	h.nearPartitionEnd()
+	h.seal()
 	h.scatter(8, link)
-	h.roll()
+	h.seal()
 	h.scatter(2, link)
 	var got, want []string
 	for arguments, hasMore := (object{"first": 17, "filter": object{"includeBots": true}}), true; hasMore; {
@@ -72,7 +72,7 @@ func TestAClickFromAClockThatRunsAheadIsInAnOpenSeries(t *testing.T) {
 func TestTheWidestRangeCountsEverything(t *testing.T) {
 	h := newHistory(start(t))
 	h.scatter(2, ownLink(h.link("a")))
-	h.roll()
+	h.seal()
 	response := h.GraphQL(
 		`{ stats(filter: {includeBots: true}, from: "0001-01-01T00:00:00Z", to: "9999-12-31T23:59:59.999999999Z") { clicks } }`,
 		nil,

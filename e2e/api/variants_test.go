@@ -56,7 +56,7 @@ func TestTenThousandVisitorsSplitSeventyThirtyAndKeepTheirVariant(t *testing.T) 
 	}
 }
 
-func TestStatsByRuleVariantAndChannelAreTheSameFromClicksAndFromRollups(t *testing.T) {
+func TestStatsByRuleVariantAndChannelAreTheSameFromTheHeadFromBlocksAndFromDaySums(t *testing.T) {
 	h := newHistory(start(t))
 	link := h.linkWith("a", object{
 		"rules": []object{
@@ -77,7 +77,7 @@ func TestStatsByRuleVariantAndChannelAreTheSameFromClicksAndFromRollups(t *testi
 	h.edit(link, object{"rules": nil, "variants": nil})
 	h.WaitForClicks(link.ID, 7)
 	apitest.Eventually(t, "the bot is counted", func() bool { return h.totals(nil).BotClicks == 1 })
-	h.roll()
+	h.seal()
 
 	const fields = ` { clicks scans r: breakdown(by: RULE) { value clicks } v: breakdown(by: VARIANT) { value clicks } c: breakdown(by: CHANNEL) { value clicks } }`
 	const want = "{clicks:7,scans:3,r:[{value:Größe,clicks:4},{value:null,clicks:2},{value:language de,clicks:1}]," +

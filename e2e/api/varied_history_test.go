@@ -117,7 +117,7 @@ func (h *history) scatter(each int, links ...*knownLink) {
 	h.add(facts...)
 }
 
-// flood adds clicks whose long values are all different and all name the link, which fills rows of the rollups.
+// flood adds clicks whose long values are all different and all name the link.
 func (h *history) flood(count int, link *knownLink) {
 	facts := h.clicksAround(eras[0].at.Add(7*time.Minute), 7*time.Minute, count, link)
 	for i := range facts {
@@ -135,7 +135,7 @@ type cast struct {
 	quiet, busy, flooded, retagged, trashed, foreign *knownLink
 }
 
-// variedHistory reaches every way in which a report finds clicks, and makes sure of it.
+// variedHistory has clicks of many times and links, in blocks whose ranges overlap.
 func variedHistory(w *waypost) (*history, cast) {
 	h, other := newHistory(w), w.otherWorkspace()
 	h.other = other
@@ -152,7 +152,7 @@ func variedHistory(w *waypost) (*history, cast) {
 		},
 	}
 	h.links = []*knownLink{c.quiet, c.busy, c.flooded, c.retagged, c.trashed, c.foreign}
-	for round, flood := range []int{1400, 180, 20} {
+	for _, flood := range []int{1400, 180, 20} {
 		h.scatter(25, h.links...)
 		h.add(
 			h.clicksAround(
@@ -169,29 +169,20 @@ func variedHistory(w *waypost) (*history, cast) {
 				c.foreign,
 			)...)
 		h.flood(flood, c.flooded)
-		if h.roll(); round == 0 {
-			h.nearPartitionEnd()
-		}
+		h.seal()
 	}
 	c.retagged.tags = []string{"green"}
 	w.Update(object{"id": c.retagged.id, "tags": c.retagged.tags})
 	w.Delete(object{"id": c.trashed.id})
-	for what, sql := range map[string]string{
-		"a day that became busy midway": `SELECT count(*) FROM rollups WHERE quartered_after > 0`,
-		"a link's third part":           `SELECT count(*) FROM rollups WHERE part > 1 AND link_id <> 0`,
-		"a workspace's second part":     `SELECT count(*) FROM rollups WHERE part > 0 AND link_id = 0`,
-		"a second partition":            `SELECT count(DISTINCT tableoid) - 1 FROM clicks`,
-	} {
-		if w.count(sql) == 0 {
-			w.t.Fatalf("the history no longer has %s", what)
-		}
+	if w.count(`SELECT count(*) FROM click_blocks WHERE workspace_id = $1`, ownWorkspace) < 2 {
+		w.t.Fatal("the history no longer has several blocks")
 	}
 	return h, c
 }
 
-// keepTail makes sure of clicks that are not rolled up, since the maintenance worker comes by when it likes.
+// keepTail makes sure of clicks that are not sealed, since the maintenance worker comes by when it likes.
 func (h *history) keepTail() {
-	if h.rollupLag() == 0 {
+	if h.unsealedClicks() == 0 {
 		h.scatter(10, h.links...)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/server"
@@ -35,7 +36,8 @@ func TestAVisitorCountsOnceForEachLinkAcrossReplicasAndARestart(t *testing.T) {
 	visit(w)
 	apitest.Eventually(t, "all clicks are stored", func() bool { return w.totals(nil).Clicks == 20 })
 	// Midnight may have come meanwhile.
-	if days := w.count(`SELECT count(DISTINCT (at AT TIME ZONE 'UTC')::date) FROM clicks`); days == 1 {
+	today := time.Now().Truncate(day)
+	if w.countStored(func(click *clickdata.Click) bool { return click.At().Before(today) }) == 0 {
 		equal(t, "visitors", w.totals(nil).Visitors, 4)
 	}
 }
@@ -130,11 +132,11 @@ func TestNoTableAndNoLogHoldsAVisitorsAddressOrAgent(t *testing.T) {
 		traces = append(traces, address)
 	}
 	h.WaitForClicks(link.ID, 2)
-	h.roll()
+	h.seal()
 	h.stop()
 	logged, err := os.ReadFile(log.Name())
 	check(t, err)
-	equalList(t, "tables with the referring host", h.tablesHolding("news.example"), "clicks_0", "rollups")
+	equalList(t, "tables with the referring host", h.tablesHolding("news.example"), "click_block_parts")
 	for _, trace := range traces {
 		equalList(t, "tables with "+trace, h.tablesHolding(trace))
 		equal(t, trace+" is in the log", strings.Contains(string(logged), trace), false)

@@ -98,7 +98,7 @@ func TestADeletedWorkspaceLeavesNothingBehind(t *testing.T) {
 	})
 	newHistory(w).waitForErasures()
 	equalList(t, "tables with its texts", w.tablesHolding(mark), "audit_events")
-	for _, table := range []string{"audit_events", "clicks", "rollups"} {
+	for _, table := range []string{"audit_events", "clicks", "click_blocks"} {
 		equal(
 			t,
 			"its "+table,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/internal/testkit/hooktest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 	"github.com/waypost/waypost/models"
 )
 
@@ -132,7 +133,7 @@ func TestAClockThatJumpsAheadExpiresNoClickAtOnce(t *testing.T) {
 	imported := server.Do(http.MethodPost, "/v1/imports?clicks=true", file, server.Credentials()...)
 	equal(t, "the import's status", imported.Status, http.StatusOK)
 	server.process.Terminate()
-	_, err := site.store().Roll(t.Context())
+	_, err := site.store().Seal(t.Context())
 	check(t, err)
 	site.exec(`UPDATE instance SET retention_clock = '` + clickedAt + `'`)
 
@@ -140,7 +141,7 @@ func TestAClockThatJumpsAheadExpiresNoClickAtOnce(t *testing.T) {
 	server = site.serve()
 	site.waitFor("retention has had its turn", `SELECT retention_clock > '`+clickedAt+`' FROM instance`)
 	server.checkWorks(t)
-	equal(t, "the clicks that are kept", site.text(`SELECT count(*)::text FROM clicks`), "2")
+	equal(t, "the clicks that are kept", len(storetest.Clicks(t, site.url)), 2)
 	equal(t, "clicks may expire", site.text(`SELECT (clicks_kept_from > 'epoch')::text FROM instance`), "false")
 }
 

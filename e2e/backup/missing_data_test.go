@@ -10,6 +10,7 @@ import (
 
 	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/internal/testkit/pgtest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 )
 
 // launchUnready starts a server that must stay unready for a cause.
@@ -134,7 +135,7 @@ func TestARunningServerTakesAnotherInstanceOrANewerFormatForAnOutage(t *testing.
 			equal(t, "another code", server.Visit("unknown").Status, http.StatusServiceUnavailable)
 			create := server.Post("/v1/links", `{"destination_url": "https://example.com/"}`)
 			equal(t, "a create", create.Status, http.StatusServiceUnavailable)
-			equal(t, "the clicks that are stored", site.text(`SELECT count(*)::text FROM clicks`), "1")
+			equal(t, "the clicks that are stored", len(storetest.Clicks(t, site.url)), 1)
 
 			site.exec(change.undo)
 			server.waitForLog(t, "the database is back")

@@ -29,10 +29,7 @@ func TestDefaultPrivilegesOpenNoTableOfANewOrRestoredInstance(t *testing.T) {
 	server := site.serve()
 	equal(t, "the open tables", site.openTables(), "not_ours")
 
-	site.exec(`UPDATE logs SET position = 4000000 WHERE name = 'clicks'`)
 	server.checkWorks(t)
-	equal(t, "the partitions", site.text(`SELECT count(*)::text FROM click_partitions`), "2")
-	equal(t, "the open tables, with a new partition", site.openTables(), "not_ours")
 
 	site.overwrite(server, site.backUp())
 	equal(t, "the open tables after a restore", site.openTables(), "not_ours")

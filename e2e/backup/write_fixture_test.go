@@ -43,11 +43,11 @@ func writeFixture(t *testing.T, dir string) {
 	facts := fixtureFacts{Key: populate(t, server)}
 	waiting := server.MustCreate(object{"destinationUrl": somewhere + "waiting", "code": "waiting"})
 	facts.WaitingLink = waiting.ID
-	// A start rolls up what is there.
+	// A start seals what is there.
 	server.process.Restart()
 	site.waitFor(
-		"the clicks are rolled up",
-		`SELECT count(DISTINCT position) = 1 FROM logs WHERE name IN ('clicks', 'rollups')`,
+		"the clicks are sealed",
+		`SELECT count(DISTINCT position) = 1 FROM logs WHERE name IN ('clicks', 'sealed')`,
 	)
 	server.Visit("größe")
 	server.WaitForClicks(server.Create(sale).Link.ID, 4)

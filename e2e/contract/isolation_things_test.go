@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/waypost/waypost/internal/testkit/apitest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 	"github.com/waypost/waypost/models"
 )
 
@@ -93,7 +94,8 @@ func (s *server) furnish(c, registrar *apitest.Client, mark string) things {
 	return has
 }
 
-// rowsOf reads a workspace's rows from every table that can have any, but for the rollups, which change by themselves.
+// rowsOf reads a workspace's rows from every table that can have any.
+// Sealing moves clicks from one table to another at any moment, so those are read through the store.
 func (s *server) rowsOf(has things) []string {
 	conn := s.database()
 	texts := func(query string) []string {
@@ -115,9 +117,16 @@ func (s *server) rowsOf(has things) []string {
 		"webhook_id": webhooks, "delivery_id": `SELECT id FROM webhook_deliveries WHERE webhook_id IN (` + webhooks + `)`,
 	} {
 		for _, table := range texts(`SELECT table_name::text FROM information_schema.columns
-			WHERE table_schema = 'public' AND table_name <> 'rollups' AND column_name = '` + column + `'`) {
+			WHERE table_schema = 'public' AND table_name NOT IN ('clicks', 'clicks_head', 'click_blocks')
+				AND column_name = '` + column + `'`) {
 			parts = append(parts, fmt.Sprintf(row, table, column, values))
 		}
 	}
-	return texts(strings.Join(parts, " UNION ") + " ORDER BY 1")
+	rows := texts(strings.Join(parts, " UNION ") + " ORDER BY 1")
+	for _, click := range storetest.Clicks(s.t, conn.Config().ConnString()) {
+		if fmt.Sprint(int64(click.WorkspaceID)) == workspace {
+			rows = append(rows, fmt.Sprint("clicks ", *click))
+		}
+	}
+	return rows
 }

@@ -128,7 +128,7 @@ func TestEveryDocumentedStatusOfEveryOperationIsAnsweredAsDocumented(t *testing.
 		}
 	}
 	conn := s.database()
-	for _, table := range []string{"links", "link_versions", "rollups", "clicks", "tags", "api_keys", "domains"} {
+	for _, table := range []string{"links", "link_versions", "clicks", "tags", "api_keys", "domains"} {
 		check(conn.Exec(t.Context(), `ALTER TABLE `+table+` RENAME TO lost_`+table))(t)
 	}
 	expectOfAll(500)

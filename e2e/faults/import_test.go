@@ -15,6 +15,7 @@ import (
 	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/internal/testkit/ledgertest"
 	"github.com/waypost/waypost/internal/testkit/proctest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 	"github.com/waypost/waypost/models"
 )
 
@@ -75,11 +76,11 @@ func TestAnImportOfClicksThatIsKilledMidwayCountsNothingTwice(t *testing.T) {
 		rows,
 		func(i int) string { return fmt.Sprintf("c%d,2026-03-01T10:15:%02dZ", i%2, i%60) },
 	)
-	db := killInSecondBatch(t, server, "clicks", clickBatch, "--clicks", file)
+	killInSecondBatch(t, server, "clicks", clickBatch, "--clicks", file)
 
 	expectImport(t, server, models.ImportCounts{Created: rows - clickBatch, Unchanged: clickBatch}, "--clicks", file)
 	expectImport(t, server, models.ImportCounts{Unchanged: rows}, "--clicks", file)
-	expectCount(t, db, `SELECT count(*) FROM clicks`, rows)
+	expectStoredClicks(t, server, rows)
 	if counted, shown := ledgertest.ReadStats(
 		t,
 		server,
@@ -128,9 +129,20 @@ func killInSecondBatch(t *testing.T, server *proctest.Process, table string, bat
 	// The drop waits for the end of the held transaction.
 	_, err = db.Exec(ctx, `SELECT pg_advisory_unlock(1); DROP FUNCTION hold CASCADE`)
 	check(t, err)
-	expectCount(t, db, `SELECT count(*) FROM `+table, batch)
+	if table == "clicks" {
+		expectStoredClicks(t, server, batch)
+	} else {
+		expectCount(t, db, `SELECT count(*) FROM `+table, batch)
+	}
 	server.Restart()
 	return db
+}
+
+func expectStoredClicks(t *testing.T, server *proctest.Process, want int) {
+	t.Helper()
+	if got := len(storetest.Clicks(t, server.DatabaseURL)); got != want {
+		t.Errorf("%d clicks are stored, want %d", got, want)
+	}
 }
 
 func importCommand(t *testing.T, server *proctest.Process, arguments []string) *exec.Cmd {

@@ -9,11 +9,11 @@ import (
 	"github.com/waypost/waypost/internal/testkit/proctest"
 )
 
-func TestKill9InTheMiddleOfARollLeavesStatsExact(t *testing.T) {
+func TestKill9InTheMiddleOfASealLeavesStatsExact(t *testing.T) {
 	t.Parallel()
 	for name, moment := range map[string]string{
-		"with half of its rows written": `INSERT ON rollups FOR EACH ROW WHEN (NEW.link_id <> 0)`,
-		"with its commit on the way":    `UPDATE ON logs FOR EACH ROW WHEN (NEW.name = 'rollups' AND NEW.position > OLD.position)`,
+		"with half of its rows written": `DELETE ON clicks FOR EACH STATEMENT`,
+		"with its commit on the way":    `UPDATE ON logs FOR EACH ROW WHEN (NEW.name = 'sealed' AND NEW.position > OLD.position)`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -43,7 +43,7 @@ func TestKill9InTheMiddleOfARollLeavesStatsExact(t *testing.T) {
 			check(t, err)
 			server.Restart()
 			visits.Visit(server, 8)
-			waitUntil("clicks are rolled up", `position > 0 FROM logs WHERE name = 'rollups'`)
+			waitUntil("clicks are rolled up", `position > 0 FROM logs WHERE name = 'sealed'`)
 			visits.audit(server)
 		})
 	}

@@ -26,7 +26,7 @@ func TestMetricsCountEachKindOfVisit(t *testing.T) {
 			visit()
 		}
 	}
-	// The first click is rolled up at once, and the others then wait for a minute.
+	// The first click is sealed at once, and the others then wait for a minute.
 	c.Visit("plain")
 	expectMetrics(t, c, series{"waypost_clicks_stored_total": 1, "waypost_rollup_lag_clicks": 0})
 	times(8, func() { c.Visit("plain") })

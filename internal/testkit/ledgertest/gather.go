@@ -3,12 +3,15 @@ package ledgertest
 import (
 	"cmp"
 	"encoding/json"
+	"strconv"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/testkit/apitest"
+	"github.com/waypost/waypost/internal/testkit/storetest"
 	"github.com/waypost/waypost/models"
 )
 
@@ -46,19 +49,15 @@ func ReadRows(t *testing.T, url string) []Row {
 	check(t, err)
 	sealer := instance.Sealer()
 
-	result, err := conn.Query(t.Context(), `
-		SELECT position, segment_id, segment_offset, link_id::text, coalesce(referrer_host, '')
-		FROM clicks ORDER BY position`)
-	check(t, err)
-	rows, err := pgx.CollectRows(result, func(stored pgx.CollectableRow) (Row, error) {
-		var row Row
-		var segmentID int64
-		var segmentOffset int32
-		err := stored.Scan(&row.Position, &segmentID, &segmentOffset, &row.LinkID, &row.Host)
-		row.ID = sealer.ClickID(int64(row.Position), segmentID, segmentOffset)
-		return row, err
-	})
-	check(t, err)
+	var rows []Row
+	for _, click := range storetest.Clicks(t, url) {
+		rows = append(rows, Row{
+			Position: int(click.Position),
+			ID:       sealer.ClickID(click.Position, click.SegmentID, click.SegmentOffset),
+			LinkID:   strconv.FormatInt(click.LinkID, 10),
+			Host:     click.Traits[clickdata.Referrer],
+		})
+	}
 	return rows
 }
 

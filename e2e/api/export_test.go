@@ -138,7 +138,7 @@ func TestAnExportImportedIntoAnEmptyInstanceExportsTheSame(t *testing.T) {
 				w.Client,
 				format+"&clicks=true",
 			)
-			visits := w.count(`SELECT count(*) FROM clicks`)
+			visits := len(w.singleClicks())
 			for _, again := range []struct {
 				c     *apitest.Client
 				isNew bool

@@ -3,10 +3,12 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/testkit/apitest"
 )
 
@@ -128,7 +130,7 @@ func TestRowsWithOneIDAreOneClickWhateverTheirTimes(t *testing.T) {
 	w.rehearsesAndImports("clicks=true&column=id=id", file, "0 3 0")
 }
 
-func TestAHistoryOfYearsInAnyOrderIsRolledUpInSteps(t *testing.T) {
+func TestAHistoryOfYearsInAnyOrderIsStoredInTheOrderOfTime(t *testing.T) {
 	w := start(t)
 	w.link("a")
 	const clicks = 5100
@@ -136,19 +138,8 @@ func TestAHistoryOfYearsInAnyOrderIsRolledUpInSteps(t *testing.T) {
 	imports(t, w.Client, "clicks=true", "code,clicked_at\n"+rowsOf(clicks, func(i int) string {
 		return "a," + first.Add(time.Duration(i*7919%clicks/2)*6*time.Hour).Format(time.RFC3339)
 	}), "5100 0 0")
-	equal(
-		t,
-		"clicks out of order",
-		w.count(
-			`SELECT count(*) FROM (SELECT at < lag(at) OVER (ORDER BY position) AS is_back FROM clicks) c WHERE is_back`,
-		),
-		0,
-	)
-	apitest.Eventually(
-		t,
-		"all is rolled up",
-		func() bool { return w.count(`SELECT position FROM logs WHERE name = 'rollups'`) == clicks },
-	)
+	byTime := func(a, b *clickdata.Click) int { return a.At().Compare(b.At()) }
+	equal(t, "the clicks are in order", slices.IsSortedFunc(w.singleClicks(), byTime), true)
 	reads(t, w.Client, `stats { clicks }`, "{clicks:5100}")
 	reads(t, w.Client, `stats(from: "2020-01-01T00:00:00Z", to: "2021-01-01T00:00:00Z") { clicks }`, "{clicks:2928}")
 }

@@ -52,16 +52,18 @@ func TestEveryRowSurvivesAPipeBetweenTwoPoolers(t *testing.T) {
 	target := withOutsideDatabase(t)
 	server := source.serve()
 	populate(t, server)
-	// The log is put far enough ahead for a second partition.
-	source.exec(`UPDATE logs SET position = 4000000 WHERE name = 'clicks'`)
-	server.Visit("announced")
-	source.waitFor("there is a second partition", `SELECT count(*) = 2 FROM click_partitions`)
 	server.process.Terminate()
+	// The source gets both a block and a row of the head.
+	_, err := source.store().Seal(t.Context())
+	check(t, err)
+	source.exec(`
+		WITH moved AS (UPDATE logs SET position = position + 1 WHERE name = 'clicks' RETURNING position)
+		INSERT INTO clicks (position, at, workspace_id, link_id, segment_id, segment_offset, is_bot, is_first)
+		SELECT position, now(), 1, (SELECT min(id) FROM links), 1, 0, false, true FROM moved`)
 	want := source.tables()
 
 	backup := source.throughPooler().command("backup", "-")
 	restore := target.throughPooler().command("restore", "--skip-codes=0", "-")
-	var err error
 	restore.Stdin, err = backup.StdoutPipe()
 	check(t, err)
 	check(t, backup.Start())
@@ -78,6 +80,7 @@ func TestEveryRowSurvivesAPipeBetweenTwoPoolers(t *testing.T) {
 	const bounds = `SELECT concat_ws(' ', relname, pg_get_expr(relpartbound, oid)) FROM pg_class WHERE relispartition ORDER BY 1`
 	equal(t, "the partitions", target.text(bounds), source.text(bounds))
 	equal(t, "the schema", target.schema(), source.schema())
+	equal(t, "the source has blocks", want["click_block_parts"] != "", true)
 	equal(t, "the source has salts", want["visitor_salts"] != "", true)
 	for _, name := range visitorTables {
 		equal(t, "the table "+name, got[name], "")

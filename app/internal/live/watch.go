@@ -16,8 +16,13 @@ import (
 // An import makes more than a page can decode.
 const maxChangesPerHeartbeat = 500
 
-// revisionPollInterval is how long a screen can miss an import or an erasure of clicks.
-const revisionPollInterval = 3 * time.Second
+const (
+	// revisionPollInterval is how long a screen can miss an import or an erasure of clicks.
+	revisionPollInterval = 3 * time.Second
+	// A screen that has been in view for revisionRestAfter without one polls less often, to spare the database.
+	revisionRestAfter    = time.Minute
+	revisionRestInterval = 20 * time.Second
+)
 
 // errFlood ends a connection whose stream should skip to the end of its log.
 var errFlood = errors.New("too many changes to follow")
@@ -78,17 +83,23 @@ func (w clickWatch) receive(event api.Event) { w.onClick(event.Clicks.Node.At) }
 // No subscription tells of those, so it polls while the page can be seen.
 func (s Server) WatchRevision(ctx context.Context, hidden func() bool, onChange func()) {
 	seen := s.Client.LastClickRevision()
-	for {
-		if !sleep(ctx, revisionPollInterval) {
-			return
-		}
+	activeAt := time.Now()
+	var polledAt time.Time
+	for sleep(ctx, revisionPollInterval) {
 		if hidden() {
+			activeAt = time.Now()
 			continue
 		}
+		if time.Since(activeAt) > revisionRestAfter && time.Since(polledAt) < revisionRestInterval {
+			continue
+		}
+
+		polledAt = time.Now()
 		// A failure is ignored here, because the screen's own stream reports it.
 		revision, err := s.Client.ClickRevision(ctx)
 		if err == nil && revision != seen {
 			seen = revision
+			activeAt = time.Now()
 			onChange()
 		}
 	}

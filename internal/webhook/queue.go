@@ -18,7 +18,7 @@ const (
 	// workspaceTurn is how long a step works on one workspace's webhooks before it goes on to the next workspace.
 	workspaceTurn = 100 * time.Millisecond
 	// fullPause is how long a webhook with a full backlog is left alone, unless a delivery of it ends here.
-	fullPause = time.Minute
+	fullPause = 10 * time.Minute
 )
 
 // eventQueue turns the logs into deliveries. Since it reads what was committed, no crash can come between an event

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"io"
 	"net"
@@ -20,6 +21,8 @@ type proxy struct {
 	// holdCopy makes it keep back the rows of the next COPY until release is closed. It is false again once it does.
 	holdCopy atomic.Bool
 	release  chan struct{}
+	// pollsInARow counts the monitor's polls since the last round trip that was something else.
+	pollsInARow atomic.Int64
 }
 
 func startProxy(t *testing.T, databaseURL string) *proxy {
@@ -49,8 +52,16 @@ func (p *proxy) serve(client net.Conn) {
 	defer database.Close()
 	go func() {
 		defer database.Close()
+		isPoll := false
 		// Only a client's first message has no type.
 		relay(database, client, 0, func(message []byte) bool {
+			isPoll = isPoll || bytes.Contains(message, []byte("FROM waypost_migrations"))
+			// A round trip ends with a simple query or with a Sync.
+			if message[0] == 'Q' || message[0] == 'S' {
+				p.countRoundTrip(isPoll)
+				isPoll = false
+			}
+
 			if message[0] == 'd' && p.holdCopy.CompareAndSwap(true, false) {
 				select {
 				case <-p.release:
@@ -64,6 +75,14 @@ func (p *proxy) serve(client net.Conn) {
 	relay(client, database, 1, func(message []byte) bool {
 		return string(message) != committed || !p.loseCommit.CompareAndSwap(true, false)
 	})
+}
+
+func (p *proxy) countRoundTrip(isPoll bool) {
+	if isPoll {
+		p.pollsInARow.Add(1)
+	} else {
+		p.pollsInARow.Store(0)
+	}
 }
 
 // relay copies messages, each a type, a length and a body, until one may not pass or a side hangs up.

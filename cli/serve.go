@@ -25,7 +25,7 @@ type serveCommand struct {
 	Proxy           string        `env:"WAYPOST_PROXY" placeholder:"NAME" help:"The CDN in front, whose headers give the address and country of a visitor: cloudflare, cloudfront or fastly."`
 	Schemes         []string      `env:"WAYPOST_SCHEMES" default:"mailto,tel,sms,market,itms-apps" help:"The schemes that a destination may have besides http and https."`
 	CacheMiB        int64         `env:"WAYPOST_CACHE_MIB" name:"cache-mib" default:"256" help:"The size of the redirect cache."`
-	ReportCacheMiB  int64         `env:"WAYPOST_REPORT_CACHE_MIB" name:"report-cache-mib" default:"160" help:"The size of the cache of clicks that reports read."`
+	ReportCacheMiB  int64         `env:"WAYPOST_REPORT_CACHE_MIB" name:"report-cache-mib" default:"128" help:"The size of the cache of clicks that reports read."`
 	JournalMiB      int64         `env:"WAYPOST_JOURNAL_MIB" name:"journal-mib" default:"1024" help:"How much disk the clicks may take while the database is down."`
 	GeoIPDB         string        `env:"WAYPOST_GEOIP_DB" name:"geoip-db" placeholder:"FILE" help:"A MaxMind-format file that gives clicks their country and city. A replaced file is read again."`
 	CountryHeaders  []string      `env:"WAYPOST_COUNTRY_HEADERS" placeholder:"HEADER" help:"Without a GeoIP file, the first of these headers that a trusted proxy sends gives the country. Default: that of --proxy, or none."`

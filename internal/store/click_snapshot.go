@@ -14,8 +14,8 @@ import (
 	"github.com/waypost/waypost/internal/memo"
 )
 
-// DefaultClickCacheBytes is room for the columns of ten million clicks.
-const DefaultClickCacheBytes = 160 << 20
+// defaultClickCacheBytes is the room of a pool that is given no ClickCache.
+const defaultClickCacheBytes = 128 << 20
 
 // ClickCache is what a process remembers from reading clicks. It is safe for concurrent use.
 type ClickCache struct {

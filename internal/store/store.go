@@ -83,7 +83,7 @@ func open(url string, connections int, needsPrimary bool) (*Store, error) {
 		Queries:    Queries{db: db},
 		db:         db,
 		catalogs:   newCatalogCache(),
-		clickCache: NewClickCache(DefaultClickCacheBytes),
+		clickCache: NewClickCache(defaultClickCacheBytes),
 	}, nil
 }
 

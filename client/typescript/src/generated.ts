@@ -288,8 +288,8 @@ export type ClickFilter = {
   /** True adds the clicks of bots. */
   includeBots?: boolean;
   /**
-   * For drill-down: clicks that meet every one of these, up to 20. With any dimension but LINK, `stats` reads every click
-   * of its links in the range, which is slower.
+   * For drill-down: clicks that meet every one of these, up to 20. Any dimension but LINK needs single clicks, which
+   * retention removes.
    */
   dimensions?: Array<DimensionFilter> | null | undefined;
 };

@@ -88,12 +88,17 @@ type distance interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-func pack[Number int32 | int64](numbers []Number) Ints {
+func pack(numbers []int64) Ints {
 	if len(numbers) == 0 {
 		return Ints{}
 	}
-	ints := Ints{least: int64(slices.Min(numbers))}
-	greatest := uint64(int64(slices.Max(numbers)) - ints.least)
+	return packBetween(numbers, slices.Min(numbers), slices.Max(numbers))
+}
+
+// packBetween packs numbers whose bounds are known.
+func packBetween[Number int32 | int64](numbers []Number, least, most int64) Ints {
+	ints := Ints{least: least}
+	greatest := uint64(most - least)
 
 	switch {
 	case greatest == 0:
@@ -115,6 +120,28 @@ func distancesOf[Distance distance, Number int32 | int64](numbers []Number, leas
 		distances[i] = Distance(int64(number) - least)
 	}
 	return distances
+}
+
+// lookUp returns the list of the numbers at some indexes.
+func (n *Ints) lookUp(indexes []int32) Ints {
+	return Ints{
+		least: n.least,
+		of8:   lookUp(n.of8, indexes),
+		of16:  lookUp(n.of16, indexes),
+		of32:  lookUp(n.of32, indexes),
+		of64:  lookUp(n.of64, indexes),
+	}
+}
+
+func lookUp[Distance distance](distances []Distance, indexes []int32) []Distance {
+	if distances == nil {
+		return nil
+	}
+	found := make([]Distance, len(indexes))
+	for i, index := range indexes {
+		found[i] = distances[index]
+	}
+	return found
 }
 
 func (n *Ints) bytes() int { return len(n.of8) + 2*len(n.of16) + 4*len(n.of32) + 8*len(n.of64) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -56,21 +57,23 @@ type field struct {
 
 // column packs the field for scanning. A link is held as its number in links.
 func (f *field) column(part Part, links *LinkNumbers) *Column {
+	column := &Column{Rows: f.rows}
 	if part.isTrait() {
-		return &Column{Rows: f.rows, Values: pack(f.indexes), Texts: f.texts.finish()}
+		column.Texts = f.texts.finish()
+		if f.indexes != nil {
+			column.Values = packBetween(f.indexes, 0, int64(column.Texts.Len()-1))
+		}
+		return column
 	}
+
 	if part == Link {
 		links.replace(f.numbers)
 	}
-	if f.indexes == nil {
-		return &Column{Rows: f.rows, Values: pack(f.numbers)}
+	column.Values = pack(f.numbers)
+	if f.indexes != nil {
+		column.Values = column.Values.lookUp(f.indexes)
 	}
-
-	numbers := make([]int64, len(f.indexes))
-	for row, index := range f.indexes {
-		numbers[row] = f.numbers[index]
-	}
-	return &Column{Rows: f.rows, Values: pack(numbers)}
+	return column
 }
 
 // readFile reads all columns of a Parquet file that has at most one row group.
@@ -107,10 +110,12 @@ func (f *field) read(chunk parquet.ColumnChunk) error {
 
 		data := page.Data()
 		if dictionary := page.Dictionary(); dictionary == nil {
+			f.numbers = slices.Grow(f.numbers, int(chunk.NumValues())-f.rows)
 			f.addValues(data)
 		} else {
 			if f.indexes == nil {
 				f.addValues(dictionary.Page().Data())
+				f.indexes = make([]int32, 0, chunk.NumValues())
 			}
 			f.indexes = append(f.indexes, data.Int32()...)
 		}

@@ -38,18 +38,15 @@ func (s *Service) PurgeWorkspaces(ctx context.Context) {
 	})
 }
 
-// purgeFor begins the job that purges a deleted workspace, and makes its steps for a while, but at least one.
+// purgeFor makes sure that a deleted workspace has a job that purges it, and makes its steps for a while.
 func (s *Service) purgeFor(ctx context.Context, workspaceID models.WorkspaceID, limit time.Duration) error {
 	deadline := time.Now().Add(limit)
 	task := &purge{}
-	progress := &store.Job{}
+	var progress *store.Job
 	err := s.db.WriteLinks(ctx, workspaceID, task.Needs(), func(ctx context.Context, tx *store.LinkWriter) error {
-		totals, err := tx.LinkTotals(ctx)
-		if err != nil {
-			return err
-		}
-		progress.Total = totals.LinkCount + totals.TrashCount
-		return job.Step(ctx, tx, task, progress)
+		var err error
+		progress, err = task.findOrBegin(ctx, tx)
+		return err
 	})
 
 	for {
@@ -72,6 +69,23 @@ type purge struct {
 
 // NewPurgeTask makes an empty task of the kind that purges a deleted workspace, for a job.Runner.
 func NewPurgeTask() job.Task { return &purge{} }
+
+// findOrBegin returns the workspace's unfinished purge, or makes the first step of a new one. The call that deletes the
+// workspace and the background of any process can come here at the same time.
+func (p *purge) findOrBegin(ctx context.Context, tx *store.LinkWriter) (*store.Job, error) {
+	fingerprint := []byte(p.Kind())
+	earlier, err := tx.JobByFingerprint(ctx, fingerprint)
+	if err != nil || earlier != nil && !earlier.IsDone {
+		return earlier, err
+	}
+
+	totals, err := tx.LinkTotals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	progress := &store.Job{Fingerprint: fingerprint, Total: totals.LinkCount + totals.TrashCount}
+	return progress, job.Step(ctx, tx, p, progress)
+}
 
 // Kind makes a purge a job.Task.
 func (p *purge) Kind() store.JobKind { return "purge workspace" }

@@ -50,7 +50,11 @@ func (w *Workbook) readHyperlinks(ctx context.Context, sheet Sheet) (*hyperlinks
 		return nil, err
 	}
 	defer p.close()
-	err = p.elements(func(element xml.StartElement) error {
+	skipCell := func() (bool, error) {
+		_, _, isPlain := p.plainCell()
+		return isPlain, nil
+	}
+	err = p.elementsOrPlain(skipCell, func(element xml.StartElement) error {
 		target := urls[attribute(element, "id")]
 		if element.Name.Local != "hyperlink" || target == "" {
 			return nil

@@ -20,12 +20,16 @@ type part struct {
 	decoder *xml.Decoder
 	// depth counts the elements that are open.
 	depth int
+	// isAfterTag is true if the decoder stands right after a tag, and has nothing in hand that it has read.
+	isAfterTag bool
 }
 
 // tokenLimiter fails once the XML decoder has read too much of one token, since the decoder holds a token whole.
 type tokenLimiter struct {
 	*bufio.Reader
 	tokenBytes int
+	// lastTwo are the bytes that were read last.
+	lastTwo [2]byte
 }
 
 // ReadByte is the only method by which the decoder reads.
@@ -34,7 +38,9 @@ func (l *tokenLimiter) ReadByte() (byte, error) {
 	if l.tokenBytes > record.MaxBytes {
 		return 0, errTokenTooLong
 	}
-	return l.Reader.ReadByte()
+	char, err := l.Reader.ReadByte()
+	l.lastTwo = [2]byte{l.lastTwo[1], char}
+	return char, err
 }
 
 // open starts to read a part. The progress may be nil. The caller must close the part.
@@ -65,8 +71,13 @@ func (p *part) token() (xml.Token, error) {
 	switch token.(type) {
 	case xml.StartElement:
 		p.depth++
+		// For a tag that closes itself, the decoder still owes the end.
+		p.isAfterTag = p.input.lastTwo[0] != '/'
 	case xml.EndElement:
 		p.depth--
+		p.isAfterTag = true
+	default:
+		p.isAfterTag = false
 	}
 
 	if errors.Is(err, io.EOF) {
@@ -81,8 +92,23 @@ func (p *part) token() (xml.Token, error) {
 // elements calls visit for each element inside the current one, or in the whole part, at any depth.
 // The visit may read the element's content.
 func (p *part) elements(visit func(xml.StartElement) error) error {
+	return p.elementsOrPlain(func() (bool, error) { return false, nil }, visit)
+}
+
+// elementsOrPlain is like elements, but first offers each element to readPlain, which reports whether it has read it.
+func (p *part) elementsOrPlain(readPlain func() (bool, error), visit func(xml.StartElement) error) error {
 	depth := p.depth
 	for p.depth >= depth {
+		if p.isAfterTag {
+			wasPlain, err := readPlain()
+			if err != nil {
+				return err
+			}
+			if wasPlain {
+				continue
+			}
+		}
+
 		token, err := p.token()
 		if errors.Is(err, io.EOF) {
 			return nil

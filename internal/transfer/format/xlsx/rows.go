@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -65,20 +64,51 @@ func (w *Workbook) readRow(p *part, line int64, links *hyperlinks) (record.Recor
 	row := record.Record{Line: line}
 	column := -1
 	hasFailed := false
-	err := p.elements(func(element xml.StartElement) error {
-		if element.Name.Local != "c" || hasFailed {
+	add := func(tag cellTag, stored, formula []byte) error {
+		if hasFailed {
 			return nil
 		}
-		column = columnOf(attribute(element, "r"), column+1)
-		found, err := w.readCell(p, element, links.targets[cellPosition{line: line, column: column}])
+		column = columnOf(tag.reference, column+1)
+		found, err := w.cellValue(tag, string(stored), formula)
 		if err != nil {
 			return err
 		}
+		found.setTarget(links.targets[cellPosition{line: line, column: column}], formula)
 		addCell(&row, column, found)
 		hasFailed = row.Err != nil
 		return nil
+	}
+
+	readPlain := func() (bool, error) {
+		tag, stored, isPlain := p.plainCell()
+		if !isPlain {
+			return false, nil
+		}
+		return true, add(tag, stored, nil)
+	}
+	err := p.elementsOrPlain(readPlain, func(element xml.StartElement) error {
+		if element.Name.Local != "c" {
+			return nil
+		}
+		tag := cellTag{
+			reference: attribute(element, "r"),
+			style:     attribute(element, "s"),
+			cellType:  attribute(element, "t"),
+		}
+		stored, formula, err := p.readCell()
+		if err != nil {
+			return err
+		}
+		return add(tag, stored, formula)
 	})
 	return row, err
+}
+
+// cellTag has the attributes of a cell's element.
+type cellTag struct {
+	reference string
+	style     string
+	cellType  string
 }
 
 // cell is a cell's value as a table would hold it.
@@ -87,6 +117,18 @@ type cell struct {
 	kind record.Kind
 	// target is where the cell's hyperlink leads, if it has one.
 	target string
+}
+
+// setTarget gives a cell the target of the sheet's hyperlink there, or else that of its formula.
+func (c *cell) setTarget(target string, formula []byte) {
+	if target == "" && len(formula) > 0 {
+		target = formulaTarget(formula)
+	}
+	c.target = target
+	if target != "" && c.kind == record.FormulaError {
+		c.text = target
+		c.kind = record.Text
+	}
 }
 
 // addCell puts a cell in a row, or gives the row an error if that would pass a limit.
@@ -104,6 +146,11 @@ func addCell(row *record.Record, column int, added cell) {
 		return
 	}
 
+	if row.Cells == nil {
+		const usualCells = 12
+		row.Cells = make([]string, 0, usualCells)
+		row.Kinds = make([]record.Kind, 0, usualCells)
+	}
 	for len(row.Cells) <= column {
 		row.Cells = append(row.Cells, "")
 		row.Kinds = append(row.Kinds, record.Text)
@@ -133,8 +180,8 @@ func columnOf(reference string, next int) int {
 	return number - 1
 }
 
-// readCell reads the rest of the current element, which is a cell. The target is that of the sheet's hyperlink there.
-func (w *Workbook) readCell(p *part, start xml.StartElement, target string) (cell, error) {
+// readCell reads the rest of the current element, which is a cell. It returns the stored value and the formula.
+func (p *part) readCell() ([]byte, []byte, error) {
 	var stored, formula []byte
 	err := p.elements(func(element xml.StartElement) error {
 		var err error
@@ -148,26 +195,12 @@ func (w *Workbook) readCell(p *part, start xml.StartElement, target string) (cel
 		}
 		return err
 	})
-	if err != nil {
-		return cell{}, err
-	}
-
-	found, err := w.cellValue(start, string(stored), formula)
-	if err != nil {
-		return cell{}, err
-	}
-	found.target = cmp.Or(target, formulaTarget(formula))
-	if found.target != "" && found.kind == record.FormulaError {
-		found.text = found.target
-		found.kind = record.Text
-	}
-	return found, nil
+	return stored, formula, err
 }
 
 // cellValue reads what a cell stores, according to the type and style in its start tag.
-func (w *Workbook) cellValue(start xml.StartElement, stored string, formula []byte) (cell, error) {
-	cellType := attribute(start, "t")
-	if stored == "" && len(formula) > 0 && cellType != "str" {
+func (w *Workbook) cellValue(tag cellTag, stored string, formula []byte) (cell, error) {
+	if stored == "" && len(formula) > 0 && tag.cellType != "str" {
 		// A script wrote the formula, and no spreadsheet has worked it out yet.
 		return cell{text: "=" + string(formula), kind: record.FormulaError}, nil
 	}
@@ -175,7 +208,7 @@ func (w *Workbook) cellValue(start xml.StartElement, stored string, formula []by
 		return cell{}, nil
 	}
 
-	switch cellType {
+	switch tag.cellType {
 	case "str", "inlineStr":
 		return cell{text: stored}, nil
 	case "s":
@@ -192,7 +225,7 @@ func (w *Workbook) cellValue(start xml.StartElement, stored string, formula []by
 	case "d":
 		return cell{text: stored, kind: record.Date}, nil
 	}
-	return w.numberCell(strings.TrimSpace(stored), attribute(start, "s")), nil
+	return w.numberCell(strings.TrimSpace(stored), tag.style), nil
 }
 
 var escapes = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)

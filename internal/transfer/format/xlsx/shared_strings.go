@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/waypost/waypost/internal/transfer/format/record"
 	"github.com/waypost/waypost/internal/transfer/scratch"
@@ -37,8 +38,15 @@ func (w *Workbook) readStrings(ctx context.Context, name string, progress record
 	}
 	defer p.close()
 
+	readPlain := func() (bool, error) {
+		text, isPlain := p.plainString()
+		if !isPlain {
+			return false, nil
+		}
+		return true, w.strings.add(text)
+	}
 	var text []byte
-	return p.elements(func(element xml.StartElement) error {
+	return p.elementsOrPlain(readPlain, func(element xml.StartElement) error {
 		if element.Name.Local != "si" {
 			return nil
 		}
@@ -84,7 +92,19 @@ func (s *sharedStrings) close() error {
 	return errors.Join(s.texts.close(), s.offsets.close())
 }
 
-const maxTailBytes = 1 << 20
+const (
+	maxTailBytes = 1 << 20
+	// A buffer keeps some pages of its file. Cells mostly refer to one string after another, or to a few early ones.
+	pageBytes   = 4 << 10
+	cachedPages = 256
+)
+
+// filePage is a piece of a diskBuffer's file.
+type filePage struct {
+	start int64
+	// data is nil until a page has been read. It is short at the end of the file.
+	data []byte
+}
 
 // diskBuffer is a growing run of bytes. Its tail is in memory, and all before that in a scratch file.
 type diskBuffer struct {
@@ -93,6 +113,8 @@ type diskBuffer struct {
 	file      *os.File
 	fileBytes int64
 	tail      []byte
+	// pages has each page in one place that its number gives.
+	pages [cachedPages]filePage
 }
 
 func (b *diskBuffer) size() int64 {
@@ -120,15 +142,36 @@ func (b *diskBuffer) append(data []byte) error {
 	return nil
 }
 
+// readAt must not be called before the last append.
 func (b *diskBuffer) readAt(to []byte, offset int64) error {
-	onDisk := min(max(b.fileBytes-offset, 0), int64(len(to)))
-	if onDisk > 0 {
-		if _, err := b.file.ReadAt(to[:onDisk], offset); err != nil {
-			return fmt.Errorf("read a workbook's strings: %w", err)
+	for len(to) > 0 && offset < b.fileBytes {
+		page, err := b.pageAt(offset)
+		if err != nil {
+			return err
 		}
+		copied := copy(to, page.data[offset-page.start:])
+		to = to[copied:]
+		offset += int64(copied)
 	}
-	copy(to[onDisk:], b.tail[max(offset-b.fileBytes, 0):])
+	copy(to, b.tail[max(offset-b.fileBytes, 0):])
 	return nil
+}
+
+// pageAt returns the page of the file that holds an offset.
+func (b *diskBuffer) pageAt(offset int64) (*filePage, error) {
+	start := offset - offset%pageBytes
+	page := &b.pages[start/pageBytes%cachedPages]
+	if page.data != nil && page.start == start {
+		return page, nil
+	}
+
+	data := slices.Grow(page.data[:0], pageBytes)[:min(pageBytes, b.fileBytes-start)]
+	page.data = nil
+	if _, err := b.file.ReadAt(data, start); err != nil {
+		return nil, fmt.Errorf("read a workbook's strings: %w", err)
+	}
+	*page = filePage{start: start, data: data}
+	return page, nil
 }
 
 // close may be called more than once.

@@ -18,8 +18,13 @@ type editor interface {
 	edit(ctx context.Context, tx *store.LinkWriter, link *store.Link) (bool, error)
 }
 
-// maxChangedTextBytes is how much text the links of one transaction may hold, since it copies them to their history.
-const maxChangedTextBytes = 8 << 20
+const (
+	// maxChangedWeight is what the links of one transaction may hold, in bytes of text. It is more than MaxWeight,
+	// since a bulk call is better all or nothing, and copying a text to a link's history costs less than storing it.
+	maxChangedWeight Weight = 8 << 20
+	// changedTagWeight allows for a tag that no other link has, whose count must move too.
+	changedTagWeight Weight = 400
+)
 
 // change is an edit of stored links of one workspace.
 type change struct {
@@ -53,17 +58,20 @@ var errAllRefused = &models.Error{Code: models.Invalid}
 
 // changeLinks runs a change, and returns an outcome for each of its targets. A link that is refused fails alone.
 //
-// It is one transaction, unless the links hold more text than one may change. Other workspaces then write between the
+// It is one transaction, unless the links hold more than one may change. Other workspaces then write between the
 // parts. The first part binds the call's key, and the others find it bound.
 func (s *Service) changeLinks(ctx context.Context, c *change) ([]*Outcome, error) {
-	textBytes, err := s.textBytesOf(ctx, c)
+	sizes, err := s.sizesOf(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	weightOf := func(target changeTarget) Weight { return Weight(textBytes[target.linkID]) }
+	weightOf := func(target changeTarget) Weight {
+		size := sizes[target.linkID]
+		return Weight(size.TextBytes) + changedTagWeight*Weight(size.Tags)
+	}
 
 	var outcomes []*Outcome
-	for targets := range inParts(c.targets, maxChangedTextBytes, weightOf) {
+	for targets := range inParts(c.targets, maxChangedWeight, weightOf) {
 		part := *c
 		part.targets = targets
 		done, err := s.changeAtOnce(ctx, &part)
@@ -75,14 +83,14 @@ func (s *Service) changeLinks(ctx context.Context, c *change) ([]*Outcome, error
 	return outcomes, nil
 }
 
-// textBytesOf reads the sizes of a change's links, unless they are so few that they fit whatever their sizes are.
-func (s *Service) textBytesOf(ctx context.Context, c *change) (map[int64]int, error) {
+// sizesOf reads the sizes of a change's links, unless they are so few that they fit whatever their sizes are.
+func (s *Service) sizesOf(ctx context.Context, c *change) (map[int64]store.LinkSize, error) {
 	const fewLinks = 25
 	if len(c.targets) <= fewLinks {
 		return nil, nil
 	}
-	return api.Query(ctx, s.db, func(ctx context.Context) (map[int64]int, error) {
-		return s.db.Store.LinkTextBytes(ctx, c.workspaceID, c.linkIDs())
+	return api.Query(ctx, s.db, func(ctx context.Context) (map[int64]store.LinkSize, error) {
+		return s.db.Store.LinkSizes(ctx, c.workspaceID, c.linkIDs())
 	})
 }
 

@@ -33,30 +33,27 @@ const (
 // indexedThroughSQL gives the id above which no link is in the index. Links commit in the order of their ids.
 const indexedThroughSQL = `SELECT coalesce(max(through_id), 0) FROM search_blocks`
 
-// noteTextChange has the index take a link's text again, if a change has altered it.
-func (w *LinkWriter) noteTextChange(before, after *Link) {
-	hasSameTitle := before.Title == after.Title ||
-		before.Title != nil && after.Title != nil && *before.Title == *after.Title
-	if before.Code != after.Code || before.DestinationURL != after.DestinationURL || !hasSameTitle {
-		w.editedIDs = append(w.editedIDs, after.ID)
-	}
-}
-
 const addSearchEditsSQL = `INSERT INTO search_edits (link_id, is_erased) VALUES (unnest($1::bigint[]), $2)`
 
-// queueSearchEdits tells the index of the texts that this write changes or erases.
+// queueSearchEdits tells the index of the links that this write edits or erases.
 func (w *LinkWriter) queueSearchEdits() {
-	var erasedIDs []int64
+	var erasedIDs, editedIDs []int64
 	for _, entry := range w.logged {
 		if entry.kind == Erased {
 			erasedIDs = append(erasedIDs, entry.link.ID)
 		}
 	}
+	for _, entry := range w.changed {
+		if !entry.keepsContent {
+			editedIDs = append(editedIDs, entry.link.ID)
+		}
+	}
+
 	if len(erasedIDs) > 0 {
 		w.writes.Queue(addSearchEditsSQL, erasedIDs, true)
 	}
-	if len(w.editedIDs) > 0 {
-		w.writes.Queue(addSearchEditsSQL, w.editedIDs, false)
+	if len(editedIDs) > 0 {
+		w.writes.Queue(addSearchEditsSQL, editedIDs, false)
 	}
 }
 
@@ -242,8 +239,9 @@ func (x *searchIndexer) addBlock(ctx context.Context, linkIDs []int64) (bool, er
 // the ids it has dealt with.
 func (x *searchIndexer) readTexts(ctx context.Context, linkIDs []int64, builder *trigram.Builder) (int, int, error) {
 	const (
-		linksPerQuery = 2000
-		textsSQL      = `SELECT id, search_text FROM links WHERE id = ANY($1) AND search_text <> '' ORDER BY id`
+		firstQueryLinks = 100
+		bytesPerQuery   = 512 << 10
+		textsSQL        = `SELECT id, search_text FROM links WHERE id = ANY($1) AND search_text <> '' ORDER BY id`
 	)
 	var size, done int
 	var lastID int64
@@ -255,7 +253,9 @@ func (x *searchIndexer) readTexts(ctx context.Context, linkIDs []int64, builder 
 		}
 	}
 
-	for ids := range slices.Chunk(linkIDs, linksPerQuery) {
+	for count := firstQueryLinks; done < len(linkIDs); {
+		ids := linkIDs[done:min(done+count, len(linkIDs))]
+		sizeBefore := size
 		err := withPgx(x.conn, func(raw *pgx.Conn) error { return eachRow(ctx, raw, textsSQL, parameters{ids}, add) })
 		if err != nil {
 			return 0, 0, err
@@ -264,6 +264,9 @@ func (x *searchIndexer) readTexts(ctx context.Context, linkIDs []int64, builder 
 			return size, done + slices.Index(ids, lastID) + 1, nil
 		}
 		done += len(ids)
+		// The next texts are likely to be as long as these, and those past the block's end are read in vain.
+		usualBytes := max((size-sizeBefore)/len(ids), minTextBytes)
+		count = 1 + bytesPerQuery/usualBytes
 	}
 	return size, done, nil
 }

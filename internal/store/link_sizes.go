@@ -8,20 +8,24 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// LinkTextBytes returns the bytes in the destination, title and settings of each of a workspace's links that exists.
-// It does not read those texts.
-func (s *Store) LinkTextBytes(ctx context.Context, workspaceID models.WorkspaceID, ids []int64) (map[int64]int, error) {
-	var foundIDs []int64
-	var sizes []int
-	err := s.db.NewRaw(`
-		SELECT id,
-			octet_length(destination_url) + coalesce(octet_length(title), 0) + coalesce(octet_length(behaviour), 0)
-		FROM links WHERE id = ANY(?) AND workspace_id = ?`,
-		pgdialect.Array(ids), workspaceID).Scan(ctx, &foundIDs, &sizes)
+// LinkSize says how much a link holds.
+type LinkSize struct {
+	ID int64
+	// TextBytes counts the destination, the title and the settings.
+	TextBytes int
+	Tags      int
+}
 
-	byID := make(map[int64]int, len(foundIDs))
-	for i, id := range foundIDs {
-		byID[id] = sizes[i]
-	}
-	return byID, failed("read the sizes of links", err)
+// LinkSizes returns the size of each of a workspace's links that exists, without reading their texts.
+func (s *Store) LinkSizes(
+	ctx context.Context, workspaceID models.WorkspaceID, ids []int64,
+) (map[int64]LinkSize, error) {
+	var sizes []LinkSize
+	err := s.db.NewRaw(`
+		SELECT id, cardinality(tag_ids) AS tags,
+			octet_length(destination_url) + coalesce(octet_length(title), 0) + coalesce(octet_length(behaviour), 0)
+				AS text_bytes
+		FROM links WHERE id = ANY(?) AND workspace_id = ?`,
+		pgdialect.Array(ids), workspaceID).Scan(ctx, &sizes)
+	return index(sizes, func(size LinkSize) int64 { return size.ID }), failed("read the sizes of links", err)
 }

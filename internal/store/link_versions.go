@@ -104,7 +104,6 @@ func (w *LinkWriter) Change(before, after *Link, kind ChangeKind) {
 		w.writes.Queue(`DELETE FROM link_health WHERE link_id = $1`, after.ID)
 	}
 
-	w.noteTextChange(before, after)
 	entry := w.logChange(after, kind)
 	entry.keepsContent = hasSameContent(before, after)
 	w.changed = append(w.changed, entry)

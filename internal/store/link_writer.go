@@ -47,8 +47,6 @@ type LinkWriter struct {
 	// logged has this write's entries in the link log, and changed those of them that replace a version.
 	logged  []logEntry
 	changed []logEntry
-	// editedIDs are the links whose search texts change.
-	editedIDs []int64
 	// boundKeys has the idempotency keys to store.
 	boundKeys []boundKey
 	printed   printedRows

@@ -71,14 +71,15 @@ func sortKeys(keys []StoredKey) {
 const firstReleaseBit = 1 << 63
 
 // packKeys makes a page of as many sorted keys as fit, and returns it with their number. It is a stored format.
-// Each link has a uvarint by which its id exceeds the previous one, a uvarint that counts its keys, and then 8 bytes
-// for each key.
-func packKeys(keys []StoredKey) (page []byte, packed int) {
+//
+// Each link starts with a uvarint of twice the amount by which its id exceeds the previous one. That is 1 more if the
+// link has the two keys of a single click, and otherwise a uvarint follows that counts its keys. Each key has 8 bytes.
+func packKeys(keys []StoredKey, maxBytes int) (page []byte, packed int) {
 	const maxLinkHeaderBytes = binary.MaxVarintLen64 + binary.MaxVarintLen16
 	page = make([]byte, 0, maxKeyPageBytes)
 	var previousLink int64
 	for packed < len(keys) {
-		room := (maxKeyPageBytes - len(page) - maxLinkHeaderBytes) / 8
+		room := (maxBytes - len(page) - maxLinkHeaderBytes) / 8
 		if room <= 0 {
 			break
 		}
@@ -88,8 +89,13 @@ func packKeys(keys []StoredKey) (page []byte, packed int) {
 			count++
 		}
 
-		page = binary.AppendUvarint(page, uint64(linkID-previousLink))
-		page = binary.AppendUvarint(page, uint64(count))
+		step := 2 * uint64(linkID-previousLink)
+		if count == 2 {
+			page = binary.AppendUvarint(page, step+1)
+		} else {
+			page = binary.AppendUvarint(page, step)
+			page = binary.AppendUvarint(page, uint64(count))
+		}
 		for _, key := range keys[packed : packed+count] {
 			bits := uint64(key.Key)
 			if key.IsFirstRelease {
@@ -114,13 +120,16 @@ func unpackKeys(keys []StoredKey, page []byte) ([]StoredKey, error) {
 			return nil, errDamagedKeyPage
 		}
 		page = page[size:]
-		count, size := binary.Uvarint(page)
-		if size <= 0 || count > uint64(len(page)-size)/8 {
+		count := uint64(2)
+		if step%2 == 0 {
+			count, size = binary.Uvarint(page)
+			page = page[max(size, 0):]
+		}
+		if size <= 0 || count > uint64(len(page))/8 {
 			return nil, errDamagedKeyPage
 		}
-		page = page[size:]
 
-		linkID += int64(step)
+		linkID += int64(step / 2)
 		for range count {
 			bits := binary.BigEndian.Uint64(page)
 			page = page[8:]
@@ -141,7 +150,7 @@ func (w *logWriter) queueKeyRun(runID int64, workspaceID models.WorkspaceID, key
 // queueKeyPages appends sorted keys to a run. They must come after those that it has.
 func (w *logWriter) queueKeyPages(runID int64, keys []StoredKey) {
 	for len(keys) > 0 {
-		page, packed := packKeys(keys)
+		page, packed := packKeys(keys, maxKeyPageBytes)
 		w.writes.Queue(`INSERT INTO imported_key_pages (run_id, last_key, keys) VALUES ($1, $2, $3)`,
 			runID, keys[packed-1].asUUID(), page)
 		keys = keys[packed:]

@@ -177,8 +177,8 @@ func (w *logWriter) removeKeys(ctx context.Context, pages []keyPage, isRemoved f
 				w.writes.Queue(`DELETE FROM imported_key_pages WHERE run_id = $1 AND last_key = $2`,
 					page.runID, page.lastKey.asUUID())
 			} else if len(left) < len(keys) {
-				// Fewer keys take fewer bytes, so they all fit.
-				packed, _ := packKeys(left)
+				// Fewer keys take fewer bytes, so the page needs no limit.
+				packed, _ := packKeys(left, math.MaxInt)
 				w.writes.Queue(`UPDATE imported_key_pages SET keys = $3 WHERE run_id = $1 AND last_key = $2`,
 					page.runID, page.lastKey.asUUID(), packed)
 			}

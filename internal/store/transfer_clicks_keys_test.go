@@ -158,9 +158,9 @@ func TestAPageOfKeysKeepsItsStoredForm(t *testing.T) {
 		{ImportedClick: ImportedClick{LinkID: 300, Key: 2}},
 		{ImportedClick: ImportedClick{LinkID: 301, Key: 3}},
 	}
-	const want = "\xac\x02\x02" + "\x80\x00\x00\x00\x00\x00\x00\x01" + "\x00\x00\x00\x00\x00\x00\x00\x02" +
-		"\x01\x01" + "\x00\x00\x00\x00\x00\x00\x00\x03"
-	page, packed := packKeys(keys)
+	const want = "\xd9\x04" + "\x80\x00\x00\x00\x00\x00\x00\x01" + "\x00\x00\x00\x00\x00\x00\x00\x02" +
+		"\x02\x01" + "\x00\x00\x00\x00\x00\x00\x00\x03"
+	page, packed := packKeys(keys, maxKeyPageBytes)
 	if string(page) != want || packed != len(keys) {
 		t.Errorf("packed %d keys as %q", packed, page)
 	}

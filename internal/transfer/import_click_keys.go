@@ -103,15 +103,15 @@ func appendRecord(
 	return to
 }
 
-// clickOf returns the click of a record. It does not keep the record.
-func clickOf(record []byte) clickdata.Click {
+// clickOf returns the click of a record, whose traits are parts of that text.
+func clickOf(record string) clickdata.Click {
 	decoded := clickdata.Click{
-		UnixMicro: int64(binary.BigEndian.Uint64(record)),
-		LinkID:    int64(binary.BigEndian.Uint64(record[linkOffset:])),
+		UnixMicro: int64(binary.BigEndian.Uint64([]byte(record[:linkOffset]))),
+		LinkID:    int64(binary.BigEndian.Uint64([]byte(record[linkOffset:meaningOffset]))),
 		IsBot:     record[flagsOffset]&flagIsBot != 0,
 		IsFirst:   record[flagsOffset]&flagIsFirst != 0,
 	}
-	traits := string(record[traitsOffset:])
+	traits := record[traitsOffset:]
 	for trait := range decoded.Traits {
 		decoded.Traits[trait], traits, _ = strings.Cut(traits, "\x00")
 	}

@@ -94,7 +94,7 @@ func TestWhatTheFileSaysOfAVisitorComesBeforeTheAgent(t *testing.T) {
 	row := &format.Click{At: clickTime, IsBot: new(false), Traits: clickdata.Traits{clickdata.Browser: "Firefox"}}
 	agent := Agent{IsBot: true, Browser: "Chrome", OS: "Linux"}
 
-	got := clickOf(appendRecord(nil, row, testLinkID, clickMeaning{}, format.RowKey{}, agent))
+	got := clickOf(string(appendRecord(nil, row, testLinkID, clickMeaning{}, format.RowKey{}, agent)))
 
 	want := clickdata.Traits{clickdata.Browser: "Firefox", clickdata.OS: "Linux"}
 	if got.IsBot || got.Traits != want || got.LinkID != testLinkID || !got.At().Equal(clickTime) {

@@ -3,9 +3,9 @@ package transfer
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/waypost/waypost/internal/api"
-	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/internal/transfer/scratch"
@@ -29,22 +29,25 @@ type clickWriter struct {
 	taken      takenKeys
 	picker     newClickPicker
 
-	// keys and clicks are those of the rows that wait to be written, and recordBytes is the size of their records.
-	keys        []clickKeys
-	clicks      []clickdata.Click
-	recordBytes int
+	// waiting are the clicks that are to be written next, and records has their records, one after another.
+	waiting []waitingClick
+	records []byte
 	// batch has those of them that are new.
 	batch store.ImportedBatch
 }
 
+// waitingClick is a click's keys, and the place of its record in clickWriter.records.
+type waitingClick struct {
+	keys       clickKeys
+	start, end int
+}
+
 // writeSorted stores the sorter's clicks.
 func (c *clickImport) writeSorted(ctx context.Context) error {
-	size := min(c.file.Rows, clicksPerWrite)
 	w := &clickWriter{
 		clickImport: c,
 		taken:       newTakenKeys(c.file.Rows),
-		keys:        make([]clickKeys, 0, size),
-		clicks:      make([]clickdata.Click, 0, size),
+		waiting:     make([]waitingClick, 0, min(c.file.Rows, clicksPerWrite)),
 		batch:       store.ImportedBatch{WorkspaceID: c.caller.WorkspaceID()},
 	}
 	defer w.close()
@@ -79,17 +82,17 @@ func (w *clickWriter) writeAll(ctx context.Context) error {
 			continue
 		}
 
-		w.keys = append(w.keys, keys)
-		w.clicks = append(w.clicks, clickOf(record))
-		w.recordBytes += len(record)
-		if len(w.clicks) == clicksPerWrite || w.recordBytes > sorterBytes {
+		start := len(w.records)
+		w.records = append(w.records, record...)
+		w.waiting = append(w.waiting, waitingClick{keys: keys, start: start, end: len(w.records)})
+		if len(w.waiting) == clicksPerWrite || len(w.records) > sorterBytes {
 			if err := w.writeWaiting(ctx); err != nil {
 				return err
 			}
 		}
 	}
 
-	if len(w.clicks) == 0 {
+	if len(w.waiting) == 0 {
 		return nil
 	}
 	return w.writeWaiting(ctx)
@@ -103,10 +106,9 @@ func (w *clickWriter) writeWaiting(ctx context.Context) error {
 	}
 
 	w.report.Created += int64(added)
-	w.report.Unchanged += int64(len(w.clicks) - added)
-	w.keys = w.keys[:0]
-	w.clicks = w.clicks[:0]
-	w.recordBytes = 0
+	w.report.Unchanged += int64(len(w.waiting) - added)
+	w.waiting = w.waiting[:0]
+	w.records = w.records[:0]
 	return w.report.rowProgress()
 }
 
@@ -139,12 +141,13 @@ func (w *clickWriter) storeNewClicks(ctx context.Context) (int, error) {
 
 // pickBatch fills the batch with the waiting clicks that are new.
 func (w *clickWriter) pickBatch() {
-	w.batch.Clicks = w.batch.Clicks[:0]
-	w.batch.Keys = w.batch.Keys[:0]
-	for i := range w.keys {
-		byMeaning, byCells, isNew := w.picker.pick(&w.keys[i], w.taken)
+	w.batch.Clicks = slices.Grow(w.batch.Clicks[:0], len(w.waiting))
+	w.batch.Keys = slices.Grow(w.batch.Keys[:0], 2*len(w.waiting))
+	records := string(w.records)
+	for _, next := range w.waiting {
+		byMeaning, byCells, isNew := w.picker.pick(&next.keys, w.taken)
 		if isNew {
-			w.batch.Clicks = append(w.batch.Clicks, w.clicks[i])
+			w.batch.Clicks = append(w.batch.Clicks, clickOf(records[next.start:next.end]))
 			w.batch.Keys = append(w.batch.Keys,
 				store.StoredKey{ImportedClick: byMeaning.ImportedClick},
 				store.StoredKey{ImportedClick: byCells.ImportedClick})

@@ -68,7 +68,12 @@ func NewSorter(dir string, runBytes int) (*Sorter, error) {
 
 // Add adds a copy of a record. It fails if a run cannot be written.
 func (s *Sorter) Add(record []byte) error {
+	// A buffer that has outgrown a small file's takes its full size at once, which leaves no copies to collect.
 	start := len(s.buffer)
+	if start > s.runBytes/32 && cap(s.buffer) < s.runBytes {
+		s.buffer = slices.Grow(s.buffer, s.runBytes-start)
+		s.entries = slices.Grow(s.entries, s.runBytes/(len(record)+entryBytes))
+	}
 	s.buffer = append(s.buffer, record...)
 	s.entries = append(s.entries, entry{prefix: prefixOf(record), start: uint32(start), end: uint32(len(s.buffer))})
 	if len(s.buffer)+entryBytes*len(s.entries) < s.runBytes {

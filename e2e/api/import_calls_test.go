@@ -25,7 +25,8 @@ func imports(t *testing.T, c *apitest.Client, query, file, want string) models.I
 func (w *waypost) rehearsesAndImports(query, file, want string) models.ImportReport {
 	w.t.Helper()
 	const written = `SELECT (SELECT sum(position) FROM logs WHERE name IN ('links', 'domains')) + (SELECT count(*) FROM links) + (SELECT count(*) FROM tags)
-		+ (SELECT count(*) FROM idempotency_keys) + (SELECT count(*) FROM imported_key_pages) + (SELECT count(*) FROM former_codes)`
+		+ (SELECT count(*) FROM idempotency_keys) + (SELECT count(*) FROM former_codes)
+		+ (SELECT coalesce(sum(last_import), 0) FROM imported_key_states)`
 	before := w.count(written)
 	rehearsal := imports(w.t, w.Client, query+"&dry_run=true", file, want)
 	equal(w.t, "what is stored after a dry run", w.count(written), before)

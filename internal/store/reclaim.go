@@ -50,7 +50,7 @@ var reclaimedTables = []reclaimedTable{
 	{name: "click_count_ranges"},
 	{name: "click_limits"},
 	{name: "carried_clicks"},
-	{name: "imported_clicks"},
+	{name: "imported_key_pages"},
 	{name: "link_health"},
 	{name: "search_edits"},
 	{name: "search_pages"},

@@ -47,7 +47,7 @@ type Click struct {
 	WorkspaceID models.WorkspaceID
 	LinkID      int64
 	// SegmentID and SegmentOffset are the click's place in the journal, from which its public id is made.
-	// An imported click has the parts of a hash there, and its offset is negative.
+	// An imported click has other numbers there that no click shares, and its offset is negative.
 	SegmentID     int64
 	SegmentOffset int32
 	IsBot         bool

@@ -141,6 +141,9 @@ func (b *benchmark) fill(ctx context.Context, maker *instance) error {
 	if err := maker.api.makeLinks(ctx, maker.set); err != nil {
 		return err
 	}
+	if err := b.finishBackgroundWork(ctx, maker); err != nil {
+		return err
+	}
 	return maker.vacuum(ctx)
 }
 

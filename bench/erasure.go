@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // maxProportion is the most that work in proportion to its data may grow by when that data grows tenfold.
@@ -11,6 +12,11 @@ const maxProportion = 12
 
 // erasedTag is the name that the common tag gets before its links are erased.
 const erasedTag = "over"
+
+const isErasedSQL = `
+	SELECT NOT EXISTS (SELECT FROM erasures WHERE is_pending)
+		AND NOT EXISTS (SELECT FROM search_edits WHERE is_erased)
+		AND NOT EXISTS (SELECT FROM unreclaimed WHERE due_since IS NOT NULL)`
 
 // erasure is what it cost to retag, delete and erase the links with the common tag.
 type erasure struct {
@@ -113,7 +119,7 @@ func (in *instance) clicksOfOtherLinks(ctx context.Context) (int64, error) {
 	return data.All.Clicks - data.Tagged.Clicks, err
 }
 
-// eraseCommonTag returns when nothing is left of the links, nor of their clicks.
+// eraseCommonTag returns when nothing is left of the links and their clicks, and their room is given back.
 func (in *instance) eraseCommonTag(ctx context.Context) error {
 	err := untilDone(ctx, func(ctx context.Context) (bool, error) {
 		answer, err := in.api.graphQL(ctx, `mutation {
@@ -131,9 +137,12 @@ func (in *instance) eraseCommonTag(ctx context.Context) error {
 		return err
 	}
 
-	return waitUntil(ctx, "the clicks are erased", func() (bool, error) {
-		pending, err := in.queryInt(ctx, `SELECT count(*) FROM (SELECT FROM erasures WHERE is_pending LIMIT 1) AS one`)
-		return pending == 0, err
+	return waitUntil(ctx, "the erasure's background work is done", func() (bool, error) {
+		// The question is asked seldom, so that it takes little from that work.
+		pause(ctx, 50*time.Millisecond)
+		var isDone bool
+		err := in.db.QueryRow(ctx, isErasedSQL).Scan(&isDone)
+		return isDone, err
 	})
 }
 

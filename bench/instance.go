@@ -203,6 +203,21 @@ func (in *instance) finishClickWork(ctx context.Context) error {
 	return in.store.PackClickCountsOf(ctx, store.DefaultWorkspace)
 }
 
+// finishBackgroundWork returns when an instance has nothing left to do.
+func (b *benchmark) finishBackgroundWork(ctx context.Context, server *instance) error {
+	if !server.set.isEarlier {
+		err := errors.Join(
+			server.finishClickWork(ctx),
+			untilDone(ctx, server.store.NewKeyCompactor().Step),
+			untilDone(ctx, server.store.ExtendSearchIndex),
+		)
+		if err != nil {
+			return err
+		}
+	}
+	return b.settle(ctx, server)
+}
+
 // measurePeakMemory reports the most memory that an instance has had so far, so it follows the load on that instance.
 func (b *benchmark) measurePeakMemory(server *instance, figure string, goal target) error {
 	peak, err := readMegabytes(server.pid(), peakMemory)

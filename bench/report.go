@@ -17,7 +17,11 @@ func (s samples) quantile(q float64) float64 {
 	return sorted[int(math.Round(q*float64(len(sorted)-1)))]
 }
 
-func (s samples) median() float64 { return s.quantile(0.5) }
+// median is the mean of the middle two values, if their number is even.
+func (s samples) median() float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
 
 // spread formats the least and the most, such as "0.65–0.94".
 func (s samples) spread() string { return number(slices.Min(s)) + "–" + number(slices.Max(s)) }

@@ -33,11 +33,12 @@ func TestRoundsAlternateInOrderAndTheWarmUpIsNotCounted(t *testing.T) {
 func TestARowShowsItsMedianAndSpreadAndWhetherTheTargetIsMet(t *testing.T) {
 	t.Parallel()
 	tests := map[string]row{
-		"0.78× (0.65–0.94) | ≥ 0.75×: met": {values: samples{0.94, 0.65, 0.78}, unit: "×", target: atLeast(0.75)},
-		"0.062× | ≥ 0.1×: **missed**":      {values: samples{0.062}, unit: "×", target: atLeast(0.1)},
-		"60.0 MB | ≤ 60 MB: met":           {values: samples{60}, unit: " MB", target: atMost(60)},
-		"345 MB | ≤ 60 MB: **missed**":     {values: samples{345}, unit: " MB", target: atMost(60)},
-		"1,284,048 clicks/s | ":            {values: samples{1284048}, unit: " clicks/s"},
+		"0.78× (0.65–0.94) | ≥ 0.75×: met":     {values: samples{0.94, 0.65, 0.78}, unit: "×", target: atLeast(0.75)},
+		"2.50× (2.00–3.00) | ≥ 3×: **missed**": {values: samples{3, 2}, unit: "×", target: atLeast(3)},
+		"0.062× | ≥ 0.1×: **missed**":          {values: samples{0.062}, unit: "×", target: atLeast(0.1)},
+		"60.0 MB | ≤ 60 MB: met":               {values: samples{60}, unit: " MB", target: atMost(60)},
+		"345 MB | ≤ 60 MB: **missed**":         {values: samples{345}, unit: " MB", target: atMost(60)},
+		"1,284,048 clicks/s | ":                {values: samples{1284048}, unit: " clicks/s"},
 	}
 	for want, figure := range tests {
 		var table strings.Builder

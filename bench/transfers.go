@@ -101,6 +101,14 @@ func (b *benchmark) measureImport(ctx context.Context, set dataSet, goal target)
 	}
 
 	b.addTransferRows("Import of "+t.subject, &t.ours.contender, earlier, t.copyIn, goal)
+	if t.earlier != nil {
+		b.report.add(row{
+			figure: "That import's processor time with all background work, against the earlier release",
+			values: samples{t.ours.whole.processor.Seconds() / t.earlier.whole.processor.Seconds()},
+			unit:   "×",
+			detail: number(t.ours.whole.processor.Seconds()) + " s in the server and Postgres",
+		})
+	}
 	b.report.add(row{
 		figure: "The server's memory in that import",
 		values: samples{t.ours.serverPeak},
@@ -197,19 +205,6 @@ func (b *benchmark) timeImport(ctx context.Context, im *importer, set dataSet) (
 	im.grownBytes = sizeAfter - sizeBefore
 	im.serverPeak, err = readMegabytes(im.server.pid(), peakMemory)
 	return result, err
-}
-
-// finishBackgroundWork returns when an instance has nothing left to do.
-func (b *benchmark) finishBackgroundWork(ctx context.Context, server *instance) error {
-	if !server.set.isEarlier {
-		if err := server.finishClickWork(ctx); err != nil {
-			return err
-		}
-		if err := untilDone(ctx, server.store.NewKeyCompactor().Step); err != nil {
-			return err
-		}
-	}
-	return b.settle(ctx, server)
 }
 
 // copiers returns contenders that copy the importer's file into a table of text columns with no index, and out again.

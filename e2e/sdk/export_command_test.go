@@ -85,7 +85,7 @@ func TestParquetIsOnlyForClicksAndNotForATerminalOrAnImport(t *testing.T) {
 	wantFile(t, file, w.output("export", "--clicks", "--format", "parquet"))
 	w.command("export", "--clicks", "--format", "parquet", "--url", w.failing(losses[1])).start().wantExit(4)
 
-	w.command("import", "--clicks", file).start().wantExit(1, "does not import")
+	w.command("import", "--clicks", file).start().wantExit(2, "does not import")
 	w.command("export", "--format", "parquet").start().wantExit(2, "Parquet is for clicks")
 	w.command("export", "--clicks", "--format", "parquet", "--bom").start().wantExit(2, "--bom is for CSV")
 	terminal, screen := openTerminal(t)

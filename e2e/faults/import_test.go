@@ -20,7 +20,7 @@ import (
 )
 
 // What an import commits at a time.
-const linkBatch, clickBatch = 1000, 5000
+const linkBatch, clickBatch = 1000, 32_768
 
 func TestAnImportOfLinksThatIsKilledMidwayAddsNothingTwice(t *testing.T) {
 	t.Parallel()
@@ -59,7 +59,7 @@ func TestAnImportOfLinksThatIsKilledMidwayAddsNothingTwice(t *testing.T) {
 
 func TestAnImportOfClicksThatIsKilledMidwayCountsNothingTwice(t *testing.T) {
 	t.Parallel()
-	const rows, total = clickBatch + 1000, 4000
+	const rows, total = clickBatch + 1000, 20_000
 	server := proctest.Start(t, proctest.Options{})
 	// One link's total is more than its history, and the other has none.
 	links := writeRows(

@@ -7,6 +7,7 @@ package connections
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -30,8 +31,9 @@ type Listener struct {
 	slots chan struct{}
 	// sweepCount serves as a cheap clock.
 	sweepCount atomic.Uint64
-	closed     chan struct{}
-	closeOnce  sync.Once
+	// lifetime ends at Close.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
 	// unusedCount is how many connections have isUnused set.
 	unusedCount atomic.Int64
 
@@ -54,12 +56,14 @@ type Limits struct {
 // Limit wraps a listener. The http.Server that uses the result must have TrackState as its ConnState,
 // and AddToContext as its ConnContext.
 func Limit(listener *net.TCPListener, limits Limits) *Listener {
+	lifetime, endLifetime := context.WithCancel(context.Background())
 	l := &Listener{
 		TCPListener: listener,
 		limits:      limits,
 		arrivals:    make(chan arrival),
 		slots:       make(chan struct{}, limits.Open),
-		closed:      make(chan struct{}),
+		lifetime:    lifetime,
+		endLifetime: endLifetime,
 		open:        map[*conn]struct{}{},
 	}
 	go l.acceptUntilClosed()
@@ -80,7 +84,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 			return nil, next.err
 		}
 		return next.conn, nil
-	case <-l.closed:
+	case <-l.lifetime.Done():
 		return nil, net.ErrClosed
 	}
 }
@@ -103,7 +107,7 @@ func (l *Listener) acceptUntilClosed() {
 func (l *Listener) handOver(next arrival) {
 	select {
 	case l.arrivals <- next:
-	case <-l.closed:
+	case <-l.lifetime.Done():
 		if next.conn != nil {
 			_ = next.conn.Close() // Nobody is left to hear of an error.
 		}
@@ -146,7 +150,7 @@ func (l *Listener) acquireSlot() error {
 		select {
 		case l.slots <- struct{}{}:
 			return nil
-		case <-l.closed:
+		case <-l.lifetime.Done():
 			return net.ErrClosed
 		case <-time.After(sweepInterval):
 		}
@@ -217,9 +221,9 @@ func (l *Listener) Open() int {
 	return len(l.open)
 }
 
-// Close stops accepting connections, and leaves the open ones alone.
+// Close stops accepting connections. It closes those that it holds back, and leaves alone those that Accept returned.
 func (l *Listener) Close() error {
-	l.closeOnce.Do(func() { close(l.closed) })
+	l.endLifetime()
 	return l.TCPListener.Close()
 }
 

@@ -1,6 +1,7 @@
 package connections
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -11,7 +12,11 @@ import (
 // Waiting here takes a small stack, where net/http would take a larger one and two buffers.
 func (l *Listener) handOverWhenHeard(c *conn) {
 	start := time.Now()
-	if err := c.waitForData(start.Add(l.limits.Silence)); err != nil {
+	// net/http does not know of the connection, and so would leave it open when the server stops.
+	cancelClose := context.AfterFunc(l.lifetime, func() { _ = c.Close() })
+	err := c.waitForData(start.Add(l.limits.Silence))
+	isOpen := cancelClose()
+	if err != nil || !isOpen {
 		_ = c.Close() // The client has said nothing, and so waits for no answer.
 		return
 	}

@@ -40,6 +40,19 @@ func TestAConnectionThatIsHeldBackIsClosedIfItStaysSilent(t *testing.T) {
 	}
 }
 
+func TestClosingTheListenerEndsTheConnectionsThatItHoldsBack(t *testing.T) {
+	listener, dial := listenWithin(t, Limits{Open: 10, Silence: time.Hour})
+	client := dial()
+	waitFor(t, "the client is connected", func() bool { return listener.Open() == 1 })
+
+	listener.Close()
+
+	_ = client.SetReadDeadline(time.Now().Add(5 * time.Second))
+	if _, err := client.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("the client read %v", err)
+	}
+}
+
 func TestSilenceCountsAgainstTheFirstRequestOnly(t *testing.T) {
 	held := &conn{}
 	held.silence.Store(int64(4 * time.Second))

@@ -18,9 +18,12 @@ const (
 	warmUpTimeout = time.Hour
 	// warmUpPageLinks is how many links the warm-up reads at a time.
 	warmUpPageLinks = 5000
+	// maxErasedCodes keeps an erased campaign from slowing every later start, since each code takes a look-up.
+	maxErasedCodes = 50_000
 )
 
 // warmUp loads the links that were clicked last, and then the newest ones, until the cache is full or has them all.
+// The codes of erased links come last. With them cached, such a link still answers 410 during an outage.
 //
 // Nearly every key has just one link, whose row is then the whole entry. So the warm-up scans the links, and looks up
 // only the keys in needsLookUp as a visit would. The link log corrects an entry that changes after it was cached.
@@ -75,7 +78,15 @@ func (c *cache) fill(ctx context.Context, scan *store.TargetScan, clicked []int6
 			return err
 		}
 	}
-	return nil
+
+	if !c.known.hasRoom() {
+		return nil
+	}
+	erased, err := scan.ErasedKeys(ctx, maxErasedCodes)
+	if err != nil {
+		return err
+	}
+	return c.preloadWhileRoom(ctx, erased)
 }
 
 // pageReader visits some links of a scan, and returns the keys of their former codes.
@@ -95,13 +106,15 @@ func (c *cache) addPage(ctx context.Context, read pageReader) error {
 	if err != nil {
 		return err
 	}
+	return c.preloadWhileRoom(ctx, append(toLookUp, formerKeys...))
+}
 
-	toLookUp = append(toLookUp, formerKeys...)
-	for keys := range slices.Chunk(toLookUp, batchSize) {
+func (c *cache) preloadWhileRoom(ctx context.Context, keys []store.CodeKey) error {
+	for batch := range slices.Chunk(keys, batchSize) {
 		if !c.known.hasRoom() {
 			return nil
 		}
-		if err := c.preload(ctx, keys); err != nil {
+		if err := c.preload(ctx, batch); err != nil {
 			return err
 		}
 	}

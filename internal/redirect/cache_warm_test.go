@@ -95,6 +95,11 @@ func TestTheWarmUpCachesEveryCodeAsAVisitWouldLoadIt(t *testing.T) {
 		INSERT INTO former_codes (link_id, workspace_id, domain_id, replaced_at, is_custom, code, folded_code)
 		VALUES (5, 1, 1, now(), true, 'before', 'before'), (2000, 1, 1, now(), true, 'Link6', 'link6');
 
+		-- Two erased links have left their codes, and one of those shares its fold with a link.
+		DELETE FROM links WHERE id IN (10, 11);
+		INSERT INTO former_codes (link_id, workspace_id, domain_id, replaced_at, is_custom, code, folded_code)
+		VALUES (10, 1, 1, now(), true, 'link10', 'link10'), (11, 1, 1, now(), true, 'LINK12', 'link12');
+
 		-- A link on a domain shares its fold with another that was printed there.
 		INSERT INTO domains (id, workspace_id, host) VALUES (2, 1, 'go.example');
 		UPDATE links SET domain_id = 2 WHERE id IN (7, 8);

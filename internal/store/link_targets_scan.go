@@ -78,7 +78,7 @@ func (s *TargetScan) Newest(ctx context.Context, limit int, visit func(Target)) 
 	}
 	s.isDone = count < limit
 
-	// The codes that erased links leave behind are not wanted, and one range of ids can have any number of them.
+	// The codes of erased links are left to ErasedKeys, since one range of ids can have any number of them.
 	const ofVisitedLinks = `link_id >= $1 AND link_id < $2
 		AND link_id IN (SELECT id FROM links WHERE id >= $1 AND id < $2)`
 	return s.formerKeys(ctx, ofVisitedLinks, parameters{s.before, before})
@@ -90,6 +90,12 @@ func (s *TargetScan) WithIDs(ctx context.Context, ids []int64, visit func(Target
 		return nil, err
 	}
 	return s.formerKeys(ctx, `link_id = ANY($1::bigint[])`, parameters{ids})
+}
+
+// ErasedKeys returns the keys of the codes that erased links have left behind, those of the newest links first.
+func (s *TargetScan) ErasedKeys(ctx context.Context, limit int) ([]CodeKey, error) {
+	const ofErasedLinks = `NOT EXISTS (SELECT FROM links WHERE id = link_id) ORDER BY link_id DESC LIMIT $1`
+	return s.formerKeys(ctx, ofErasedLinks, parameters{limit})
 }
 
 // visitLinks visits each row as it arrives, so that Postgres and the caller work at the same time.

@@ -103,19 +103,17 @@ func (d *visitorDay) markFirsts(
 	through int64,
 	maxSeen int,
 ) error {
-	start := d.start.UnixMicro()
 	var added []byte
 	// overflow has the index of the first click with each new hash that the memory has no room for.
 	overflow := map[int64]int{}
 
-	for i := range batch.Clicks {
-		click := &batch.Clicks[i]
-		if dayOf(click) != start {
+	for i, hash := range d.hashClicks(batch) {
+		if hash == 0 {
 			continue
 		}
 
+		click := &batch.Clicks[i]
 		click.IsFirst = false
-		hash := d.hasher.Hash(batch.Visitors[i], click.LinkID)
 		_, isInOverflow := overflow[int64(hash)]
 		if isInOverflow || d.seen.Has(hash) {
 			continue
@@ -136,6 +134,19 @@ func (d *visitorDay) markFirsts(
 		w.writes.Queue(sql, d.start, through, added)
 	}
 	return d.markOverflow(ctx, w, batch, overflow)
+}
+
+// hashClicks returns a hash for each of the batch's clicks, or 0 for a click of another day.
+// With the hashing out of the loop that probes seen, the processor can wait for several probes at once.
+func (d *visitorDay) hashClicks(batch *ClickBatch) []uint64 {
+	start := d.start.UnixMicro()
+	hashes := make([]uint64, len(batch.Clicks))
+	for i := range batch.Clicks {
+		if click := &batch.Clicks[i]; dayOf(click) == start {
+			hashes[i] = d.hasher.Hash(batch.Visitors[i], click.LinkID)
+		}
+	}
+	return hashes
 }
 
 // markOverflow sets IsFirst on those of the given clicks whose hashes are new to the unique index of visitor_overflow.

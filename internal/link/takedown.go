@@ -76,7 +76,7 @@ func (s *Service) searchInstance(
 		return []*store.Link{link}, nil
 	}
 
-	search, err := s.db.Store.PlanSearch(ctx, searchKey)
+	search, err := s.db.Store.PlanSearch(ctx, 0, searchKey)
 	if err != nil {
 		return nil, err
 	}

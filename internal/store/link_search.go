@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -10,10 +9,18 @@ import (
 	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/waypost/waypost/internal/store/trigram"
+	"github.com/waypost/waypost/models"
 )
 
-// maxCandidates is the most links that a search names by id. With more, it is quicker to look at every link in order.
-const maxCandidates = trigram.MaxListed
+const (
+	// maxNarrowCandidates is the most links that a page is picked from by id. With more, it is mostly quicker to look
+	// at links in the page's order until enough match.
+	maxNarrowCandidates = 1 << 14
+	// linksPerProbe is how many links can be read in order in the time that it takes to find one by its id.
+	linksPerProbe = 5
+	// fewCandidates are quick to find by id however few links there are.
+	fewCandidates = 1000
+)
 
 // Search is text to look for, with what is known of how to find it quickly.
 type Search struct {
@@ -23,13 +30,20 @@ type Search struct {
 	LinkID int64
 
 	// candidates has every link, of any workspace, that held the key when the search was planned, and some that did
-	// not. It is known only if isNarrow is true.
-	candidates []int64
-	isNarrow   bool
+	// not. It counts only if hasCandidates is true, which it is not if reading all links would be quicker.
+	candidates    []int64
+	hasCandidates bool
 }
 
 // IsNarrow reports whether the search names the few links that it can find. A query should then start from their ids.
-func (search Search) IsNarrow() bool { return search.isNarrow }
+func (search Search) IsNarrow() bool {
+	return search.hasCandidates && len(search.candidates) <= maxNarrowCandidates
+}
+
+// searchedLinksSQL counts the links of a workspace, or with 0 of all.
+const searchedLinksSQL = `
+	SELECT CASE WHEN $1::bigint = 0 THEN (SELECT sum(link_count + trash_count)::bigint FROM workspaces)
+		ELSE coalesce((SELECT link_count + trash_count FROM workspaces WHERE id = $1), 0) END`
 
 // unindexedMatchesSQL searches the links whose texts are not in the index yet.
 const unindexedMatchesSQL = `
@@ -48,8 +62,9 @@ const rarestPagesSQL = `
 			ORDER BY first_trigram DESC LIMIT 1) AS page
 		ORDER BY longest LIMIT 4) AS rarest`
 
-// PlanSearch asks the index which links may hold a key. The search may miss the links that get the key later.
-func (s *Store) PlanSearch(ctx context.Context, key string) (Search, error) {
+// PlanSearch asks the index which links may hold a key, for a search of one workspace or with 0 of all.
+// The search may miss the links that get the key later.
+func (s *Store) PlanSearch(ctx context.Context, workspaceID models.WorkspaceID, key string) (Search, error) {
 	trigrams := column(trigram.OfKey(key), func(t trigram.Trigram) int32 { return int32(t) })
 	if len(trigrams) == 0 {
 		return Search{Key: key}, nil
@@ -58,25 +73,29 @@ func (s *Store) PlanSearch(ctx context.Context, key string) (Search, error) {
 	// The unindexed links come first, so that one which is indexed between the two statements is not missed.
 	var candidates []int64
 	byBlock := map[int64]*trigram.Matches{}
+	var searchedLinks int
 	var reads statements
 	reads.Queue("SELECT " + planSettings)
-	collectIDs(reads.Queue(unindexedMatchesSQL, containing(key), maxCandidates+1), &candidates)
+	reads.Queue(searchedLinksSQL, workspaceID).QueryRow(func(row pgx.Row) error { return row.Scan(&searchedLinks) })
+	collectIDs(reads.Queue(unindexedMatchesSQL, containing(key), maxNarrowCandidates), &candidates)
 	reads.Queue(rarestPagesSQL, trigrams).Query(func(rows pgx.Rows) error { return narrowBlocks(rows, byBlock) })
 	if err := s.sendBatch(ctx, &reads); err != nil {
 		return Search{}, failed("read the search index", err)
 	}
 
+	if len(candidates) == maxNarrowCandidates {
+		return Search{Key: key}, nil
+	}
 	for _, matches := range byBlock {
 		candidates = append(candidates, matches.LinkIDs...)
 		if !matches.IsNarrowed {
 			return Search{Key: key}, nil
 		}
 	}
-	if len(candidates) > maxCandidates {
+	if len(candidates) > max(searchedLinks/linksPerProbe, fewCandidates) {
 		return Search{Key: key}, nil
 	}
-	slices.Sort(candidates)
-	return Search{Key: key, candidates: slices.Compact(candidates), isNarrow: true}, nil
+	return Search{Key: key, candidates: candidates, hasCandidates: true}, nil
 }
 
 // narrowBlocks reads the rows of rarestPagesSQL.
@@ -109,14 +128,27 @@ func collectIDs(queued *pgx.QueuedQuery, into *[]int64) {
 
 // apply narrows a query on the links called l. It finds the same links with or without candidates.
 func (search Search) apply(query *bun.SelectQuery) {
-	if search.isNarrow {
-		query.Where("l.id = ANY(?)", pgdialect.Array(append([]int64{search.LinkID}, search.candidates...)))
+	if search.IsNarrow() {
+		search.keepCandidates(query)
 	}
 	if search.LinkID != 0 {
 		query.Where("l.id = ? OR l.search_text LIKE ?", search.LinkID, containing(search.Key))
 		return
 	}
 	query.Where("l.search_text LIKE ?", containing(search.Key))
+}
+
+// prepareForAll speeds up a query that has had apply, and that will read every match and not only a page.
+func (search Search) prepareForAll(query *bun.SelectQuery) {
+	if search.hasCandidates && !search.IsNarrow() {
+		search.keepCandidates(query)
+	}
+}
+
+// keepCandidates hides the ids from the planner in a subquery. Judging each would take as long as finding its link.
+func (search Search) keepCandidates(query *bun.SelectQuery) {
+	ids := pgdialect.Array(append([]int64{search.LinkID}, search.candidates...))
+	query.Where("l.id = ANY((SELECT ?::bigint[])::bigint[])", ids)
 }
 
 // containing returns the LIKE pattern for the values that hold a text literally.

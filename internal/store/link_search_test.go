@@ -76,7 +76,7 @@ func (s *searchedLinks) expect(keys ...string) {
 			}
 		}
 
-		search, err := s.db.PlanSearch(s.t.Context(), key)
+		search, err := s.db.PlanSearch(s.t.Context(), store.DefaultWorkspace, key)
 		if err != nil {
 			s.t.Fatal(err)
 		}
@@ -130,6 +130,21 @@ func TestASearchFindsTheSameLinksHoweverFarTheIndexHasCome(t *testing.T) {
 	}
 	if blocks := count(`SELECT count(*) FROM search_blocks`); blocks > 2 {
 		t.Errorf("four small blocks were joined into %d", blocks)
+	}
+}
+
+func TestASearchUsesTheIndexOnlyWhereThatLeavesFewLinks(t *testing.T) {
+	t.Parallel()
+	s, _ := openSearchedLinks(t)
+	s.add(1100, "common", 0)
+	s.add(20, "rare", 0)
+	s.finish(s.db.ExtendSearchIndex)
+
+	for key, want := range map[string]bool{"rare": true, "absent": true, "common": false, "ra": false} {
+		search, err := s.db.PlanSearch(t.Context(), store.DefaultWorkspace, key)
+		if err != nil || search.IsNarrow() != want {
+			t.Errorf("a search for %q is narrow: %v, %v", key, search.IsNarrow(), err)
+		}
 	}
 }
 

@@ -163,7 +163,7 @@ func (s *Service) ResolveFilter(
 		if err != nil {
 			return err
 		}
-		filter.Search, err = s.db.Store.PlanSearch(ctx, filter.Search.Key)
+		filter.Search, err = s.db.Store.PlanSearch(ctx, filter.WorkspaceID, filter.Search.Key)
 		if err != nil {
 			return err
 		}

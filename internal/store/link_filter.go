@@ -127,6 +127,7 @@ func sumLinkCounts(tags []Tag) int64 {
 // matching starts a query on every link that the filter picks, called l, in no order.
 func (s *Store) matching(filter LinkFilter) *bun.SelectQuery {
 	query := filter.apply(fromLinks(s.db))
+	filter.Search.prepareForAll(query)
 	if leading := filter.leadingTags(); len(leading) > 0 {
 		query.Where("l.id IN (SELECT link_id FROM tagged_links WHERE tag_id = ANY(?))", tagIDs(leading))
 	}

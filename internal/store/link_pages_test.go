@@ -105,7 +105,8 @@ func (l *listedLinks) someFilter() LinkFilter {
 		filter.Search.Key = "needle"
 	case 1, 6:
 		var err error
-		filter.Search, err = l.store.PlanSearch(l.t.Context(), []string{"needle", "plain"}[l.random.IntN(2)])
+		key := []string{"needle", "plain"}[l.random.IntN(2)]
+		filter.Search, err = l.store.PlanSearch(l.t.Context(), 0, key)
 		l.check(err)
 	case 2:
 		filter.Search.Key = "plain"

@@ -87,7 +87,7 @@ var migrationList = []Migration{
 		Name:          "0008_click_blocks.sql",
 		NewTables:     []string{"click_blocks", "click_block_parts"},
 		DroppedTables: []string{"click_partitions"},
-		Locks:         []string{"logs", "instance", "clicks", "rollups", "click_partitions"},
+		Locks:         []string{"logs", "instance", "clicks", "rollups", "click_partitions", "erasures"},
 	},
 	{
 		Name:      "0009_jobs.sql",

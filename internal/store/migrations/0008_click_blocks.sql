@@ -58,6 +58,11 @@ UPDATE instance SET rollups_before = clicks_kept_from,
     rollups_through = (SELECT position FROM logs WHERE name = 'rollups');
 DROP INDEX rollups_by_expiry;
 
+-- An erasure used to end without the clicks that the rollups had not reached, and to begin again when they did.
+UPDATE erasures SET is_pending = true
+WHERE NOT is_pending
+    AND link_id IN (SELECT link_id FROM clicks WHERE position > (SELECT position FROM logs WHERE name = 'rollups'));
+
 -- No row of the head is at or before the position of the log 'sealed'.
 UPDATE logs SET name = 'sealed',
     position = coalesce((SELECT min(position) - 1 FROM clicks), (SELECT position FROM logs WHERE name = 'clicks'))

@@ -78,6 +78,7 @@ func batchOf(t *testing.T, facts []fact) *store.ClickBatch {
 				clickdata.UTMSource:   f.values["UTM_SOURCE"],
 				clickdata.UTMMedium:   f.values["UTM_MEDIUM"],
 				clickdata.UTMCampaign: f.values["UTM_CAMPAIGN"],
+				clickdata.Channel:     f.ballast,
 			},
 		})
 		batch.Visitors = append(

@@ -39,7 +39,10 @@ type fact struct {
 	link           *knownLink
 	visitor        byte
 	isBot, isFirst bool
+	isImported     bool
 	values         map[string]string
+	// ballast is text that only makes the click take more room.
+	ballast string
 }
 
 // oracle answers questions by going through every click. It shares no code with the server.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -14,13 +15,13 @@ import (
 	"github.com/waypost/waypost/internal/store"
 )
 
-// Clicks reads every single click that the database at url holds, in the order of the log. A server can move rows of
+// Clicks reads every single click that the database holds, in the order of the log. A server can move rows of
 // the table clicks into blocks at any moment, so a test cannot find them with SQL.
 //
 // It includes the clicks that have expired or belong to erased links, for as long as they are stored.
-func Clicks(t testing.TB, url string) []*clickdata.Click {
+func Clicks(t testing.TB, databaseURL string) []*clickdata.Click {
 	t.Helper()
-	db, err := store.Open(url, 1)
+	db, err := store.Open(databaseURL, 1)
 	must(t, err)
 	defer db.Close()
 
@@ -35,9 +36,9 @@ func Clicks(t testing.TB, url string) []*clickdata.Click {
 
 // BlocksHolding counts the blocks of any kind that have a text in one of their values. A number, such as a link's id,
 // is found by its digits. The blocks are compressed, so a search of the table would find nothing.
-func BlocksHolding(t testing.TB, url, text string) int {
+func BlocksHolding(t testing.TB, databaseURL, text string) int {
 	t.Helper()
-	conn := Connect(t, url)
+	conn := Connect(t, databaseURL)
 	defer conn.Close(t.Context())
 
 	rows, err := conn.Query(t.Context(), `SELECT block_id, data FROM click_block_parts WHERE part <> $1`,
@@ -114,5 +115,38 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatalf("storetest: %v", err)
+	}
+}
+
+// PauseMaintenance makes every attempt of a server to seal, combine, convert, expire or erase clicks fail, until resume
+// is called. The store that it returns is exempt, so a test can take those steps one at a time.
+func PauseMaintenance(t testing.TB, databaseURL string) (exempt *store.Store, resume func()) {
+	t.Helper()
+	address, err := url.Parse(databaseURL)
+	must(t, err)
+	query := address.Query()
+	query.Set("application_name", "exempt")
+	address.RawQuery = query.Encode()
+	exempt = OpenAt(t, address.String())
+
+	conn := Connect(t, databaseURL)
+	_, err = conn.Exec(t.Context(), `
+		CREATE FUNCTION refuse_maintenance() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF current_setting('application_name') <> 'exempt' THEN
+				RAISE 'a test has paused the maintenance';
+			END IF;
+			RETURN NULL;
+		END $$;
+		CREATE TRIGGER pause BEFORE DELETE ON click_blocks EXECUTE FUNCTION refuse_maintenance();
+		CREATE TRIGGER pause BEFORE DELETE ON clicks EXECUTE FUNCTION refuse_maintenance();
+		CREATE TRIGGER pause BEFORE DELETE ON rollups EXECUTE FUNCTION refuse_maintenance()`)
+	must(t, err)
+
+	return exempt, func() {
+		// Dropping the triggers would lock their tables, in another order than a running server does.
+		_, err := conn.Exec(t.Context(), `
+			CREATE OR REPLACE FUNCTION refuse_maintenance() RETURNS trigger LANGUAGE plpgsql AS
+				'BEGIN RETURN NULL; END'`)
+		must(t, err)
 	}
 }

@@ -151,7 +151,7 @@ func (db *Database) guard(ctx context.Context, work func(context.Context) error)
 func damagedClicks(ctx context.Context, damage *block.DamageError) *models.Error {
 	cause := "Some stored clicks are damaged"
 	if fair.WorkspaceOf(ctx) == damage.Block.WorkspaceID {
-		cause = "The stored clicks " + damage.Times() + " are damaged"
+		cause = "The stored clicks " + damage.Block.Times() + " are damaged"
 	}
 	err := requestid.InternalError(ctx)
 	const effect = ", and no answer is given without them. Running waypost doctor shows what to do. "

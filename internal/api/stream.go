@@ -90,7 +90,11 @@ func (f Follower[Edge, Facts]) nextPage(
 	// Far back in the log nobody would share a page, and reading every workspace's entries there costs the most.
 	if stream.head-stream.reader.Position <= EventPageSpan {
 		page, isShared, err := f.Shared.Next(ctx, stream.reader, stream.head)
-		if err != nil || isShared {
+		if isShared {
+			return page, nil
+		}
+		// A shared page has every workspace's entries, so it can fail on damage that the subscriber's own page avoids.
+		if err != nil && (ctx.Err() != nil || models.AsError(err).Code != models.Internal) {
 			return page, err
 		}
 	}

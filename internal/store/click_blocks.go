@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -56,6 +57,12 @@ func (s *Snapshot) fetchParts(ctx context.Context, blockID int64, parts block.Pa
 			Data:     slices.Clone(row[2]),
 		})
 	})
+	if hasSQLState(err, dataCorrupted) {
+		if _, err := s.conn.Exec(ctx, `ROLLBACK TO reading`); err != nil {
+			return nil, failed("go on after a damaged block", err)
+		}
+		return nil, fmt.Errorf("%w: %w", block.ErrCorrupted, err)
+	}
 	return fetched, failed("read a block of clicks", err)
 }
 

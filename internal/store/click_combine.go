@@ -116,9 +116,12 @@ func (s *Snapshot) summarise(ctx context.Context, blocks []*block.Info, change *
 	return nil
 }
 
+// HasDamagedSummaries reports whether CombineBlocks has a summary to replace. It does not ask the database.
+func (s *Store) HasDamagedSummaries() bool { return len(s.clickCache.damagedSummaryIDs()) > 0 }
+
 // dropDamagedSummaries deletes the summaries that were found damaged. They are then made again from their blocks.
 func (s *Store) dropDamagedSummaries(ctx context.Context) error {
-	ids := s.clickCache.damagedIDs()
+	ids := s.clickCache.damagedSummaryIDs()
 	if len(ids) == 0 {
 		return nil
 	}
@@ -126,11 +129,15 @@ func (s *Store) dropDamagedSummaries(ctx context.Context) error {
 	var change blockChange
 	err := s.ReadClicks(ctx, func(snapshot *Snapshot) error {
 		var err error
-		change.old, err = snapshot.listBlocks(ctx, `WHERE id = ANY($1) AND kind = 'summary'`, parameters{ids})
+		change.old, err = snapshot.listBlocks(ctx, `WHERE id = ANY($1)`, parameters{ids})
 		return err
 	})
-	if err != nil || len(change.old) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(change.old) == 0 {
+		s.clickCache.forgetDamage(ids)
+		return nil
 	}
 	return s.changeBlocks(ctx, change)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/waypost/waypost/internal/click/block"
@@ -32,7 +33,25 @@ func (s *Snapshot) ClicksAfter(
 
 // ClickAt reads the click at a position, of any workspace. It returns nil if there is none.
 func (s *Snapshot) ClickAt(ctx context.Context, position int64) (*clickdata.Click, error) {
-	clicks, err := s.ClicksAfter(ctx, ClickFilter{}, position-1, position, 1)
+	click, readErr := s.filteredClickAt(ctx, ClickFilter{}, position)
+	if _, isDamage := errors.AsType[*block.DamageError](readErr); !isDamage {
+		return click, readErr
+	}
+	s.cache.noteDamage(readErr)
+
+	// The workspaces' blocks overlap, so the click may be in a sound one of another workspace.
+	workspaceIDs, err := s.WorkspacesWithClicks(ctx, position-1, position)
+	for _, id := range workspaceIDs {
+		click, _ := s.filteredClickAt(ctx, ClickFilter{WorkspaceID: id}, position)
+		if click != nil {
+			return click, nil
+		}
+	}
+	return nil, errors.Join(readErr, err)
+}
+
+func (s *Snapshot) filteredClickAt(ctx context.Context, filter ClickFilter, position int64) (*clickdata.Click, error) {
+	clicks, err := s.ClicksAfter(ctx, filter, position-1, position, 1)
 	if err != nil || len(clicks) == 0 {
 		return nil, err
 	}

@@ -60,6 +60,29 @@ func (c *ClickCache) damagedIDs() []int64 {
 	return slices.AppendSeq([]int64{}, maps.Keys(c.damaged))
 }
 
+// damagedSummaryIDs lists the summaries among the damaged blocks.
+func (c *ClickCache) damagedSummaryIDs() []int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	var ids []int64
+	for id, info := range c.damaged {
+		if info.Kind == block.Summary {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// forgetDamage drops blocks that have been deleted.
+func (c *ClickCache) forgetDamage(ids []int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range ids {
+		delete(c.damaged, id)
+	}
+}
+
 // Snapshot is the clicks as they were at one moment.
 //
 // A click is either in a block or a row of the head, which is the table clicks. It moves from one to the other,
@@ -85,6 +108,7 @@ type Snapshot struct {
 
 // beginSnapshotSQL takes its locks before the snapshot, which would not survive a TRUNCATE of those tables.
 // Every read in it is meant to go along an index, whatever the planner knows of the tables.
+// The savepoint lets the snapshot go on after Postgres has refused to read a block.
 const beginSnapshotSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 	LOCK TABLE ONLY clicks, rollups IN ACCESS SHARE MODE;
@@ -92,7 +116,8 @@ const beginSnapshotSQL = `
 	SET LOCAL enable_bitmapscan = off;
 	SET LOCAL jit = off;
 	SET LOCAL idle_in_transaction_session_timeout = '30s';
-	SET LOCAL statement_timeout = '60s'`
+	SET LOCAL statement_timeout = '60s';
+	SAVEPOINT reading`
 
 // ReadClicks runs work on a snapshot, which is valid only during that call.
 // A read of a damaged block fails with a *block.DamageError.

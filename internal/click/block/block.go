@@ -89,6 +89,13 @@ func (i *Info) IsWithin(times clickdata.Range) bool {
 	return times.Holds(i.FirstTime) && times.Holds(i.LastTime)
 }
 
+// Times says from when to when the block has clicks.
+func (i *Info) Times() string {
+	first := time.UnixMicro(i.FirstTime).UTC()
+	last := time.UnixMicro(i.LastTime).UTC()
+	return "from " + first.Format(time.RFC3339) + " to " + last.Format(time.RFC3339)
+}
+
 // Block is a new block, ready to be stored.
 type Block struct {
 	Info
@@ -194,12 +201,5 @@ type DamageError struct {
 
 func (e *DamageError) Error() string {
 	return fmt.Sprintf("the block %d, with clicks %s, is damaged in its part %d: %v",
-		e.Block.ID, e.Times(), e.Part, e.Cause)
-}
-
-// Times says from when to when the block has clicks.
-func (e *DamageError) Times() string {
-	first := time.UnixMicro(e.Block.FirstTime).UTC()
-	last := time.UnixMicro(e.Block.LastTime).UTC()
-	return "from " + first.Format(time.RFC3339) + " to " + last.Format(time.RFC3339)
+		e.Block.ID, e.Block.Times(), e.Part, e.Cause)
 }

@@ -2,6 +2,7 @@ package block
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -44,6 +45,9 @@ func (c *Cache) linksOf(workspaceID models.WorkspaceID) *LinkNumbers {
 	c.links.Set(workspaceID, links)
 	return links
 }
+
+// ErrCorrupted is in the error of a Fetch if the database itself has found the parts' bytes spoiled.
+var ErrCorrupted = errors.New("the database cannot read it")
 
 // Fetch reads some parts of a block from the database. It leaves out those that are not there.
 type Fetch func(ctx context.Context, blockID int64, parts Parts) ([]StoredPart, error)
@@ -103,6 +107,9 @@ func (r *Reader) load(ctx context.Context, table *Table, parts Parts) error {
 	r.fetching.Lock()
 	fetched, err := r.fetch(ctx, table.ID, missing)
 	r.fetching.Unlock()
+	if errors.Is(err, ErrCorrupted) {
+		return &DamageError{Block: *table.Info, Part: slices.Collect(missing.All())[0], Cause: err}
+	}
 	if err != nil {
 		return err
 	}

@@ -90,9 +90,10 @@ func (s *sealer) seal(ctx context.Context) (bool, error) {
 	return s.isBehind, nil
 }
 
-// isCombiningDue reports whether there can be new blocks. A large batch of clicks makes some without any seal.
+// isCombiningDue reports whether there can be new blocks, or a summary has to be made anew.
+// A large batch of clicks makes blocks without any seal.
 func (s *sealer) isCombiningDue(state *feed.State) bool {
-	return s.hasNewBlocks || state.Clicks.Position-s.combinedAt >= manyClicks
+	return s.hasNewBlocks || state.Clicks.Position-s.combinedAt >= manyClicks || s.store.HasDamagedSummaries()
 }
 
 func (s *sealer) combine(ctx context.Context) (bool, error) {

@@ -137,6 +137,10 @@ func (in *instance) eraseCommonTag(ctx context.Context) error {
 		return err
 	}
 
+	// The server would begin this only within a minute.
+	if err := untilDone(ctx, in.store.PurgeSearchIndex); err != nil {
+		return err
+	}
 	return waitUntil(ctx, "the erasure's background work is done", func() (bool, error) {
 		// The question is asked seldom, so that it takes little from that work.
 		pause(ctx, 50*time.Millisecond)

@@ -11,6 +11,8 @@ const (
 	// otherWorkspaces have webhooksEach webhooks, which none of the clicks is for.
 	otherWorkspaces = 20
 	webhooksEach    = 10
+	// waitingEvents is more than a webhook makes deliveries for at once.
+	waitingEvents = 12_000
 	// calmTime is how long after the last change a server has slowed its polling.
 	calmTime = 11 * time.Second
 	// idleReplicas each poll at their own moments, so one edit samples several waits.
@@ -37,19 +39,25 @@ func (b *benchmark) measureIdle(ctx context.Context) error {
 	if err := b.measureOthersWebhooks(ctx, server); err != nil {
 		return err
 	}
+	return b.measureDeadWebhooks(ctx, server, proxy)
+}
 
+// measureDeadWebhooks leaves an instance alone with webhooks whose receiver fails, and for which many events wait.
+func (b *benchmark) measureDeadWebhooks(ctx context.Context, server *instance, proxy *countingProxy) error {
 	if err := b.receiver.addWebhooks(ctx, server.api, deadPath, webhooksEach); err != nil {
 		return err
 	}
-	if _, err := b.costOfClicks(ctx, server); err != nil {
+	events := b.scaled(waitingEvents)
+	if err := server.api.makeLinks(ctx, dataSet{links: events}); err != nil {
 		return err
 	}
+
 	rest, err := b.rest(ctx, server, proxy)
 	if err != nil {
 		return err
 	}
 	b.report.add(row{
-		figure: "Processor time at rest, with those webhooks and ten whose receiver fails",
+		figure: "Processor time at rest, with ten dead webhooks and " + count(events) + " events waiting for each",
 		values: samples{100 * rest.processor.Seconds() / rest.took.Seconds()},
 		unit:   "% of a core",
 		target: atMost(3),

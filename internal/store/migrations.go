@@ -96,7 +96,7 @@ var migrationList = []Migration{
 	},
 	{
 		Name:              "0010_lists.sql",
-		NewTables:         []string{"click_count_batches", "click_count_ranges"},
+		NewTables:         []string{"click_count_batches", "click_count_ranges", "carried_totals"},
 		Locks:             []string{"logs", "click_counts"},
 		ConcurrentIndexes: []string{"click_counts_by_workspace"},
 	},

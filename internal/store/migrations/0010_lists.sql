@@ -32,3 +32,15 @@ ALTER TABLE click_count_ranges ALTER counts SET STATISTICS 0;
 
 -- Whoever changes the ranges holds this row. It has no log of its own.
 INSERT INTO logs (name, epoch) SELECT 'counts', epoch FROM logs WHERE name = 'links';
+
+-- The number and the sum of each workspace's rows in carried_clicks, those of pending erasures too.
+CREATE TABLE carried_totals (
+    workspace_id bigint PRIMARY KEY,
+    links        bigint NOT NULL,
+    unexplained  numeric NOT NULL
+);
+INSERT INTO carried_totals (workspace_id, links, unexplained)
+SELECT workspace_id, count(*), sum(unexplained) FROM carried_clicks JOIN (
+    SELECT id AS link_id, workspace_id FROM links WHERE erased_at IS NULL
+    UNION ALL SELECT link_id, workspace_id FROM erasures WHERE is_pending) AS owners USING (link_id)
+GROUP BY workspace_id;

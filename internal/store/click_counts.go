@@ -38,6 +38,16 @@ const clickCountSQL = `(
 	coalesce((SELECT ` + packedCountSQL + ` FROM click_count_ranges
 		WHERE workspace_id = l.workspace_id AND through_link_id >= l.id ORDER BY through_link_id LIMIT 1), 0))`
 
+// allClickCountsSQL has a link_id and its clicks for each link with clicks in the workspace ?0.
+const allClickCountsSQL = `
+	SELECT link_id, sum(clicks)::bigint AS clicks FROM (
+		SELECT link_id, clicks FROM click_counts WHERE workspace_id = ?0
+		UNION ALL SELECT ` + packedEntrySQL + ` FROM (
+			SELECT first_link_id, ` + packedEntriesSQL + ` FROM click_count_batches WHERE workspace_id = ?0
+			UNION ALL
+			SELECT first_link_id, ` + packedEntriesSQL + ` FROM click_count_ranges WHERE workspace_id = ?0) AS entries
+	) AS parts GROUP BY link_id`
+
 // queueCounts adds the clicks of people to their links' click counts.
 func (w *logWriter) queueCounts(clicks []clickdata.Click) {
 	byWorkspace := map[models.WorkspaceID][]int64{}
@@ -100,7 +110,7 @@ func appendCount(counts []catalog.Count, count catalog.Count) []catalog.Count {
 	return counts
 }
 
-// addClicks stops at the largest number, which the totals that links are imported with could pass.
+// addClicks stops at the largest number, so that a sum of imported totals cannot overflow.
 func addClicks(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
 
 // readClickCounts returns the counts of those of a workspace's links that have clicks. For many links with ids close

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
@@ -98,9 +99,19 @@ func (c *countedLinks) click(count int) {
 		}
 	}
 	c.writeClickLog(func(w *logWriter) error {
+		w.position += int64(count)
 		w.queueCounts(clicks)
 		return nil
 	})
+}
+
+// countAsFirstRelease gives each link a click in a row of its own, as an upgraded database has them.
+func (c *countedLinks) countAsFirstRelease() {
+	c.t.Helper()
+	c.exec(`INSERT INTO click_counts (link_id, workspace_id, clicks) SELECT id, workspace_id, 1 FROM links`)
+	for _, link := range c.links {
+		link.Clicks++
+	}
 }
 
 func (c *countedLinks) writeClickLog(work func(*logWriter) error) {
@@ -262,11 +273,7 @@ func TestCountsArePackedOnceTheyAreManyOrHaveWaited(t *testing.T) {
 	c.exec(`UPDATE click_count_batches SET added_at = now() - interval '1 minute'`)
 	expect("after a large batch has waited", CountsDue, false)
 
-	// An upgraded database has a row for every clicked link.
-	c.exec(`INSERT INTO click_counts (link_id, workspace_id, clicks) SELECT id, workspace_id, 1 FROM links`)
-	for _, link := range c.links {
-		link.Clicks++
-	}
+	c.countAsFirstRelease()
 	expect("after an upgrade", CountsDue, false)
 	expect("at the end", CountsPacked, false)
 	c.checkCounts()
@@ -275,6 +282,35 @@ func TestCountsArePackedOnceTheyAreManyOrHaveWaited(t *testing.T) {
 	if perLink := bytes / int64(len(c.links)); perLink > 8 {
 		t.Errorf("a link's count takes %d bytes", perLink)
 	}
+}
+
+func TestTheRoomOfPackedRowsIsGivenBackUnlessASnapshotMayStillReadThem(t *testing.T) {
+	t.Parallel()
+	c := newCountedLinks(t)
+	c.add(100, func(*Link) {})
+	c.exec(`INSERT INTO click_counts SELECT id, 99, 1 FROM generate_series(1, 15000) AS id`)
+	c.check(c.store.PackClickCountsOf(t.Context(), 99))
+	c.countAsFirstRelease()
+	const sizeSQL = `SELECT pg_total_relation_size('click_counts')`
+
+	c.check(c.store.withCatalog(t.Context(), c.workspaceID, false, func(conn bun.Conn, _ *catalog.Catalog) error {
+		c.check(c.store.ReclaimCountSpace(t.Context()))
+		link, err := linksByID(t.Context(), conn, idsOf(c.links[:1]))
+		if err == nil && link[c.links[0].ID].Clicks != 1 {
+			t.Error("the snapshot has lost a link's count")
+		}
+		return err
+	}))
+	before := c.number(sizeSQL)
+
+	// Autovacuum may have the table for a moment.
+	for deadline := time.Now().Add(30 * time.Second); c.number(sizeSQL) > before/10; {
+		if time.Now().After(deadline) {
+			t.Fatalf("the table still has %d of %d bytes", c.number(sizeSQL), before)
+		}
+		c.check(c.store.ReclaimCountSpace(t.Context()))
+	}
+	c.checkCounts()
 }
 
 func TestOneCallPacksMoreBatchesThanATransactionTakes(t *testing.T) {

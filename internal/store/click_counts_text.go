@@ -25,6 +25,13 @@ type packedCounts struct {
 const packedCountSQL = `nullif(
 	split_part(split_part(counts, ',' || to_hex(l.id - first_link_id) || ':', 2), ',', 1), '')::bigint`
 
+// packedEntriesSQL makes a row of each entry in packed counts, and packedEntrySQL reads its link's id and its count.
+const (
+	packedEntriesSQL = `unnest(string_to_array(substr(counts, 2), ',')) AS entry`
+	packedEntrySQL   = `first_link_id + ('x' || lpad(split_part(entry, ':', 1), 16, '0'))::bit(64)::bigint,
+		split_part(entry, ':', 2)::bigint`
+)
+
 var errDamagedCounts = errors.New("a row of packed click counts is damaged")
 
 // packCounts writes counts, which are in the order of their links, as texts of at most so many bytes.

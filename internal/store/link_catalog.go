@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"sync/atomic"
 
@@ -46,9 +45,9 @@ type cachedCatalog struct {
 	// catalog is nil until it has been loaded.
 	catalog *catalog.Catalog
 	history databaseHistory
-	// linkPosition and countPosition are the positions of LinkLog and countLog that the catalog is level with.
-	linkPosition  int64
-	countPosition int64
+	// linkPosition is the position of LinkLog that the catalog's links are level with.
+	linkPosition int64
+	counts       followedCounts
 	// tooManyLinks is a number of links at which the catalog turned out too large, or 0.
 	tooManyLinks int64
 }
@@ -69,9 +68,8 @@ type databaseHistory struct {
 
 // catalogState is where the database stands in a snapshot.
 type catalogState struct {
-	history       databaseHistory
-	linkPosition  int64
-	countPosition int64
+	history   databaseHistory
+	positions countPositions
 	// links is the number of the workspace's links, those in the trash too.
 	links int64
 }
@@ -98,7 +96,7 @@ func (s *Store) withCatalog(
 			if err := cached.followLinks(ctx, raw, state); err != nil || !needsClicks {
 				return err
 			}
-			return cached.followClicks(ctx, raw, state)
+			return cached.followClicks(ctx, raw, state.positions)
 		})
 		if err != nil {
 			return failed("read the catalog of links", err)
@@ -111,7 +109,7 @@ func (s *Store) withCatalog(
 func (s *Store) weighCatalog(cached *cachedCatalog) {
 	var bytes int64
 	if cached.catalog != nil {
-		bytes = int64(cached.catalog.Bytes())
+		bytes = int64(cached.catalog.Bytes() + cached.counts.bytes())
 	}
 	if cached.bytes.Swap(bytes) != bytes {
 		s.catalogs.Set(cached.workspaceID, cached)
@@ -121,16 +119,19 @@ func (s *Store) weighCatalog(cached *cachedCatalog) {
 func beginCatalogSnapshot(ctx context.Context, conn bun.Conn, workspaceID models.WorkspaceID) (catalogState, error) {
 	const sql = `
 		SELECT l.epoch, (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint, l.mended_offset,
-			l.position, c.position, coalesce((SELECT link_count + trash_count FROM workspaces WHERE id = $3), 0)
-		FROM logs l, logs c WHERE l.name = $1 AND c.name = $2`
+			l.position, clicks.position, counts.position,
+			coalesce((SELECT link_count + trash_count FROM workspaces WHERE id = $4), 0)
+		FROM logs l, logs clicks, logs counts WHERE l.name = $1 AND clicks.name = $2 AND counts.name = $3`
 
 	var state catalogState
 	var begin statements
 	begin.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
+	begin.Queue(lockClickCountsSQL)
 	begin.Queue(`SELECT set_config('idle_in_transaction_session_timeout', '30s', true), set_config('jit', 'off', true)`)
-	begin.Queue(sql, string(LinkLog), string(countLog), workspaceID).QueryRow(func(row pgx.Row) error {
+	read := begin.Queue(sql, string(LinkLog), string(ClickLog), string(countLog), workspaceID)
+	read.QueryRow(func(row pgx.Row) error {
 		return row.Scan(&state.history.epoch, &state.history.startedAt, &state.history.mendedOffset,
-			&state.linkPosition, &state.countPosition, &state.links)
+			&state.positions.links, &state.positions.clicks, &state.positions.counts, &state.links)
 	})
 	err := begin.send(ctx, conn)
 	return state, err
@@ -142,8 +143,9 @@ const catalogColumns = `created_at, domain_id, deleted_at IS NOT NULL, tag_ids`
 // followLinks applies the link log's new entries, or loads the catalog anew if that is needed or quicker.
 func (c *cachedCatalog) followLinks(ctx context.Context, conn *pgx.Conn, state catalogState) error {
 	const alwaysFollowed = 1000
-	behind := state.linkPosition - c.linkPosition
-	isFollowable := c.history == state.history && behind >= 0 && behind <= max(state.links, alwaysFollowed)
+	behind := state.positions.links - c.linkPosition
+	hasGoneBack := behind < 0 || state.positions.counts < c.counts.positions.counts
+	isFollowable := c.history == state.history && !hasGoneBack && behind <= max(state.links, alwaysFollowed)
 	if c.catalog == nil || !isFollowable || c.catalog.IsWasteful() {
 		return c.load(ctx, conn, state)
 	}
@@ -160,19 +162,18 @@ func (c *cachedCatalog) followLinks(ctx context.Context, conn *pgx.Conn, state c
 			SELECT ` + catalogColumns + ` FROM links WHERE id = changed.link_id AND erased_at IS NULL OFFSET 0
 		) AS l ON true
 		ORDER BY changed.link_id`
-	var link catalog.Link
-	err := eachRow(ctx, conn, sql, parameters{c.workspaceID, c.linkPosition, state.linkPosition}, func(row binaryRow) {
+	values := parameters{c.workspaceID, c.linkPosition, state.positions.links}
+	err := eachRow(ctx, conn, sql, values, func(row binaryRow) {
 		if isErased := row[1] == nil; isErased {
 			c.catalog.Erase(row.int64(0))
 			return
 		}
-		link = catalogLink(row, link.TagIDs)
-		c.catalog.Put(link)
+		c.catalog.Put(catalogLink(row))
 	})
 	// After a failure the next call applies the same entries again, which does no harm.
 	c.catalog.Sort()
 	if err == nil {
-		c.linkPosition = state.linkPosition
+		c.linkPosition = state.positions.links
 	}
 	return err
 }
@@ -180,6 +181,7 @@ func (c *cachedCatalog) followLinks(ctx context.Context, conn *pgx.Conn, state c
 // load reads all of the workspace's links.
 func (c *cachedCatalog) load(ctx context.Context, conn *pgx.Conn, state catalogState) error {
 	c.catalog = nil
+	c.counts = followedCounts{}
 	wasTooLarge := c.tooManyLinks > 0 && state.links >= c.tooManyLinks
 	if wasTooLarge || state.links > maxCatalogLinks {
 		return errNoCatalog
@@ -192,11 +194,9 @@ func (c *cachedCatalog) load(ctx context.Context, conn *pgx.Conn, state catalogS
 		SELECT id, ` + catalogColumns + ` FROM links
 		WHERE workspace_id = $1 AND deleted_at IS NOT NULL AND erased_at IS NULL`
 	loaded := catalog.New(int(state.links + state.links/16))
-	var link catalog.Link
 	err := eachRow(ctx, conn, sql, parameters{c.workspaceID}, func(row binaryRow) {
 		if loaded.Bytes() <= maxCatalogBytes {
-			link = catalogLink(row, link.TagIDs)
-			loaded.Put(link)
+			loaded.Put(catalogLink(row))
 		}
 	})
 	if err != nil {
@@ -210,53 +210,15 @@ func (c *cachedCatalog) load(ctx context.Context, conn *pgx.Conn, state catalogS
 	loaded.Sort()
 	c.catalog = loaded
 	c.history = state.history
-	c.linkPosition = state.linkPosition
-	c.countPosition = 0
+	c.linkPosition = state.positions.links
 	return nil
 }
 
-// catalogLink reads a link's id and its catalogColumns. It overwrites the slice with the link's tags.
-func catalogLink(row binaryRow, tagIDs []int64) catalog.Link {
-	// An array with one dimension has a header of 20 bytes, and then the length and the value of each element.
-	const headerBytes, lengthBytes, elementBytes = 20, 4, 12
-	tagIDs = tagIDs[:0]
-	for at := headerBytes; at < len(row[4]); at += elementBytes {
-		tagIDs = append(tagIDs, int64(binary.BigEndian.Uint64(row[4][at+lengthBytes:])))
-	}
-
+// catalogLink reads a link's id and its catalogColumns.
+func catalogLink(row binaryRow) catalog.Link {
 	return catalog.Link{
 		ID:        row.int64(0),
 		CreatedAt: row.unixMicro(1),
-		Group:     catalog.Group{DomainID: row.int64(2), IsTrashed: row.bool(3), TagIDs: tagIDs},
+		Group:     catalog.Group{DomainID: row.int64(2), IsTrashed: row.bool(3), TagIDs: decodeIDs(row[4])},
 	}
-}
-
-// followClicks reads the ranges of click counts that have changed, and all counts that are not in the ranges yet.
-func (c *cachedCatalog) followClicks(ctx context.Context, conn *pgx.Conn, state catalogState) error {
-	const sql = `
-		SELECT true AS is_range, first_link_id, counts FROM click_count_ranges
-		WHERE workspace_id = $1 AND position > $2::bigint AND $2::bigint < $3::bigint
-		UNION ALL SELECT false, first_link_id, counts FROM click_count_batches WHERE workspace_id = $1
-		UNION ALL SELECT false, ` + singleCountSQL + ` FROM click_counts WHERE workspace_id = $1`
-
-	var older, recent []catalog.Count
-	var damage error
-	values := parameters{c.workspaceID, c.countPosition, state.countPosition}
-	err := eachRow(ctx, conn, sql, values, func(row binaryRow) {
-		switch {
-		case damage != nil:
-		case row.bool(0):
-			older, damage = appendUnpacked(older[:0], row.int64(1), string(row[2]))
-			c.catalog.SetOlderClicks(older)
-		default:
-			recent, damage = appendUnpacked(recent, row.int64(1), string(row[2]))
-		}
-	})
-	if err := errors.Join(err, damage); err != nil {
-		return err
-	}
-
-	c.catalog.SetRecentClicks(recent)
-	c.countPosition = state.countPosition
-	return nil
 }

@@ -137,11 +137,16 @@ func (s *Store) matching(filter LinkFilter) *bun.SelectQuery {
 // hasFewLinks reports whether an index leads to so few links that reading them all is quick.
 func (f LinkFilter) hasFewLinks() bool {
 	const fewLinks = 100
+	return f.leadsToAtMost(fewLinks)
+}
+
+// leadsToAtMost reports whether an index is known to narrow the filter down to so many links.
+func (f LinkFilter) leadsToAtMost(links int64) bool {
 	if f.Search.IsNarrow() {
-		return len(f.Search.candidates) <= fewLinks
+		return int64(len(f.Search.candidates)) <= links
 	}
 	leading := f.leadingTags()
-	return f.DomainID < 0 || len(leading) > 0 && sumLinkCounts(leading) <= fewLinks
+	return f.DomainID < 0 || len(leading) > 0 && sumLinkCounts(leading) <= links
 }
 
 // isIndexedByAge reports whether a page by age is best left to Postgres. That is so if an index has the matches in

@@ -13,7 +13,8 @@ import (
 // LinkScan asks for the first links of a filter in one direction of one order.
 type LinkScan struct {
 	Filter LinkFilter
-	// ByClicks orders by click count, and otherwise the links go by age. Those that tie go by their ids.
+	// ByClicks orders by click count, with the unclicked links lowest and by age. Otherwise all links go by age.
+	// Those that tie go by their ids.
 	ByClicks   bool
 	Descending bool
 	// From and Until bound the scan, in its direction. Both are exclusive, unless IncludeFrom is set.
@@ -69,29 +70,33 @@ func (s *Store) PageLinks(ctx context.Context, scan LinkScan) (LinkPage, error) 
 	return page, failed("list links", err)
 }
 
-// ScanLinks reads links in the scan's order, without a catalog. A scan by clicks reads the count of every match.
+// ScanLinks reads links in the scan's order, without a catalog. That is slow for a scan by clicks of many links.
 func (s *Store) ScanLinks(ctx context.Context, scan LinkScan) ([]*Link, error) {
 	return readInOrder(ctx, s.db, scan, bun.SafeQuery("ARRAY(SELECT id FROM (?) AS ids)", s.firstIDs(scan)))
 }
 
 // readInOrder reads the links whose ids are in an array, in a scan's order.
 func readInOrder(ctx context.Context, db bun.IDB, scan LinkScan, ids schema.QueryAppender) ([]*Link, error) {
-	order := "l.created_at ?0, l.id ?0"
-	if scan.ByClicks {
-		order = "clicks ?0, l.id ?0"
+	links := selectLinks(db).Where("l.id = ANY(?)", ids)
+	if !scan.ByClicks {
+		return all[Link](ctx, "list links", links.OrderExpr("l.created_at ?0, l.id ?0", scan.direction()))
 	}
-	query := selectLinks(db).Where("l.id = ANY(?)", ids).OrderExpr(order, scan.direction())
+	query := db.NewSelect().TableExpr("(? OFFSET 0) AS page", links).OrderExpr(clickOrderSQL, scan.direction())
 	return all[Link](ctx, "list links", query)
 }
 
 func (s *Store) firstIDs(scan LinkScan) *bun.SelectQuery {
-	if scan.ByClicks {
-		return s.idsByClicks(scan)
+	switch {
+	case !scan.ByClicks:
+		return s.idsByAge(scan)
+	case scan.Filter.DestinationURL != "" || scan.Filter.leadsToAtMost(maxSortedLinks):
+		return s.idsByClicksOfFew(scan)
 	}
-	return s.idsByAge(scan)
+	return s.idsByClicksOfMany(scan)
 }
 
-// idsByAge picks the scan's first links from an index that has them by age.
+// idsByAge picks the scan's first links from an index that has them by age. For a scan by clicks it picks only
+// unclicked links, and the bounds must be among those.
 func (s *Store) idsByAge(scan LinkScan) *bun.SelectQuery {
 	leading := scan.Filter.leadingTags()
 	if len(leading) == 0 {
@@ -123,23 +128,11 @@ func (s *Store) firstByAge(scan LinkScan, table, idColumn bun.Safe) *bun.SelectQ
 		Column("id", "created_at").
 		OrderExpr("?0.created_at ?2, ?1 ?2", table, idColumn, scan.direction()).
 		Limit(int64(scan.Limit))
+	if scan.ByClicks {
+		query.Where(clickCountSQL + " = 0")
+	}
 	for _, bound := range scan.bounds() {
 		query.Where("(?.created_at, ?) ? (?, ?)", table, idColumn, bound.operator, bound.CreatedAt, bound.ID)
-	}
-	return query
-}
-
-// idsByClicks picks the scan's first links by sorting all matches.
-func (s *Store) idsByClicks(scan LinkScan) *bun.SelectQuery {
-	counted := s.matching(scan.Filter).Column("id").ColumnExpr(clickCountSQL + " AS clicks")
-	// OFFSET 0 keeps Postgres from working each count out again for each bound.
-	query := s.db.NewSelect().
-		TableExpr("(? OFFSET 0) AS counted", counted).
-		Column("id").
-		OrderExpr("clicks ?0, id ?0", scan.direction()).
-		Limit(int64(scan.Limit))
-	for _, bound := range scan.bounds() {
-		query.Where("(clicks, id) ? (?, ?)", bound.operator, bound.Clicks, bound.ID)
 	}
 	return query
 }

@@ -109,13 +109,10 @@ func (l *catalogList) readIDs(ctx context.Context, query *bun.SelectQuery) ([]in
 
 func (scan LinkScan) forCatalog() catalog.Scan {
 	placeOf := func(link *cursor.Link) *catalog.Place {
-		switch {
-		case link == nil:
+		if link == nil {
 			return nil
-		case scan.ByClicks:
-			return &catalog.Place{Value: link.Clicks, LinkID: link.ID}
 		}
-		return &catalog.Place{Value: link.CreatedAt.UnixMicro(), LinkID: link.ID}
+		return &catalog.Place{Clicks: link.Clicks, CreatedAt: link.CreatedAt.UnixMicro(), LinkID: link.ID}
 	}
 	return catalog.Scan{
 		ByClicks:    scan.ByClicks,

@@ -19,11 +19,8 @@ type listedLinks struct {
 func newListedLinks(t *testing.T) *listedLinks {
 	l := &listedLinks{countedLinks: newCountedLinks(t)}
 	for _, name := range []string{"common", "some", "rare"} {
-		added, err := addTags(
-			t.Context(),
-			l.store.db,
-			[]Tag{{WorkspaceID: l.workspaceID, Name: name, CaselessKey: name}},
-		)
+		tag := Tag{WorkspaceID: l.workspaceID, Name: name, CaselessKey: name}
+		added, err := addTags(t.Context(), l.store.db, []Tag{tag})
 		l.check(err)
 		l.tags = append(l.tags, *added[0])
 	}
@@ -133,7 +130,7 @@ func (l *listedLinks) plainList(scan LinkScan) []*Link {
 	})
 
 	slices.SortFunc(links, func(a, b *Link) int {
-		if scan.ByClicks {
+		if scan.ByClicks && a.Clicks+b.Clicks > 0 {
 			return cmp.Or(cmp.Compare(a.Clicks, b.Clicks), cmp.Compare(a.ID, b.ID))
 		}
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
@@ -142,6 +139,10 @@ func (l *listedLinks) plainList(scan LinkScan) []*Link {
 		slices.Reverse(links)
 	}
 	return links
+}
+
+func cursorOf(link *Link) *cursor.Link {
+	return &cursor.Link{CreatedAt: link.CreatedAt, ID: link.ID, Clicks: link.Clicks}
 }
 
 // checkSomePages compares random pages and their counts with the plain list.
@@ -157,21 +158,42 @@ func (l *listedLinks) checkSomePages(pages int) {
 		list := l.plainList(scan)
 		passed := l.random.IntN(len(list)+1) * l.random.IntN(2)
 		if passed > 0 {
-			last := list[passed-1]
-			scan.From = &cursor.Link{CreatedAt: last.CreatedAt, ID: last.ID, Clicks: last.Clicks}
+			scan.From = cursorOf(list[passed-1])
 		}
-		end := min(passed+scan.Limit, len(list))
+		until := len(list)
+		if passed < until && l.random.IntN(3) == 0 {
+			until = passed + l.random.IntN(min(until-passed, 30))
+			scan.Until = cursorOf(list[until])
+		}
+		end := min(passed+scan.Limit, until)
 
 		page, err := l.store.PageLinks(l.t.Context(), scan)
 		l.check(err)
 		if got, want := idsOf(page.Links), idsOf(list[passed:end]); !slices.Equal(got, want) {
 			l.t.Fatalf("%+v: got %v, want %v", scan, got, want)
 		}
-		if page.HasPassed != (passed > 0) || page.HasMore != (end < len(list)) {
+		if page.HasPassed != (passed > 0) || page.HasMore != (end < until) {
 			l.t.Fatalf("%+v: got %+v for the links %d to %d of %d", scan, page, passed, end, len(list))
 		}
 		if count, err := l.store.CountLinks(l.t.Context(), scan.Filter); err != nil || count != int64(len(list)) {
 			l.t.Fatalf("%+v counts %d links (%v), want %d", scan.Filter, count, err, len(list))
+		}
+	}
+}
+
+// checkEveryPageByClicks pages through the workspace in both directions, and so from clicked links to unclicked ones.
+func (l *listedLinks) checkEveryPageByClicks() {
+	l.t.Helper()
+	for _, isDescending := range []bool{true, false} {
+		filter := LinkFilter{WorkspaceID: l.workspaceID}
+		scan := LinkScan{Filter: filter, ByClicks: true, Descending: isDescending, Limit: 70}
+		for want := range slices.Chunk(l.plainList(scan), scan.Limit) {
+			page, err := l.store.PageLinks(l.t.Context(), scan)
+			l.check(err)
+			if !slices.Equal(idsOf(page.Links), idsOf(want)) {
+				l.t.Fatalf("%+v: got %v, want %v", scan, idsOf(page.Links), idsOf(want))
+			}
+			scan.From = cursorOf(page.Links[len(want)-1])
 		}
 	}
 }
@@ -199,6 +221,8 @@ func TestPagesAndCountsFollowEveryChangeWithoutLoadingTheCatalogAgain(t *testing
 		l.checkSomePages(30)
 	}
 
+	l.checkEveryPageByClicks()
+
 	if l.cachedCatalog().catalog != loaded {
 		t.Error("the catalog was loaded again")
 	}
@@ -212,6 +236,9 @@ func TestAWorkspaceThatIsTooLargeForACatalogHasTheSamePages(t *testing.T) {
 	l.cachedCatalog().tooManyLinks = 100
 
 	l.checkSomePages(40)
+	l.pack()
+	l.click(20)
+	l.checkEveryPageByClicks()
 
 	if l.cachedCatalog().catalog != nil {
 		t.Error("a catalog was loaded")

@@ -18,10 +18,12 @@ const (
 	// bytesPerGroup is roughly the memory of a group without its tags, and bytesPerTag what each tag adds.
 	bytesPerGroup = 128
 	bytesPerTag   = 16
-	bytesPerCount = 16
 
 	// erasedGroup is the group of the links that are gone. No filter matches it.
 	erasedGroup = 0
+
+	// unclickedOffset makes any time of creation a negative number.
+	unclickedOffset = 1 << 62
 )
 
 // Link is what a catalog is told of a link.
@@ -49,8 +51,9 @@ type Count struct {
 type Catalog struct {
 	ids       []int64
 	createdAt column
-	clicks    column
-	groupOf   []uint32
+	// clickOrder has each link's clickOrderOf, from which its click count can be told.
+	clickOrder column
+	groupOf    []uint32
 	// sortedRows is the number of rows that are known to be in order. The others were added since the last Sort.
 	sortedRows int
 
@@ -60,9 +63,6 @@ type Catalog struct {
 	groupByKey map[string]uint32
 	groupBytes int
 	keyBuffer  []byte
-
-	// recent is the part of the click counts that SetRecentClicks has added.
-	recent []Count
 }
 
 // New makes an empty catalog with room for so many links.
@@ -70,7 +70,7 @@ func New(links int) *Catalog {
 	return &Catalog{
 		ids:        make([]int64, 0, links),
 		createdAt:  column{values: make([]int64, 0, links)},
-		clicks:     column{values: make([]int64, 0, links)},
+		clickOrder: column{values: make([]int64, 0, links)},
 		groupOf:    make([]uint32, 0, links),
 		groups:     []Group{erasedGroup: {}},
 		groupSizes: []int64{erasedGroup: 0},
@@ -80,7 +80,7 @@ func New(links int) *Catalog {
 
 // Bytes returns roughly the memory that the catalog takes.
 func (c *Catalog) Bytes() int {
-	return cap(c.ids)*bytesPerLink + c.groupBytes + cap(c.recent)*bytesPerCount
+	return cap(c.ids)*bytesPerLink + c.groupBytes
 }
 
 // IsWasteful reports whether most of the catalog is erased links and empty groups, which a new one would not have.
@@ -101,7 +101,7 @@ func (c *Catalog) Put(link Link) {
 
 	c.ids = append(c.ids, link.ID)
 	c.createdAt.add(link.CreatedAt)
-	c.clicks.add(0)
+	c.clickOrder.add(clickOrderOf(0, link.CreatedAt))
 	c.groupOf = append(c.groupOf, group)
 	c.groupSizes[group]++
 }
@@ -145,7 +145,7 @@ func (c *Catalog) Sort() {
 	if !slices.IsSorted(c.ids[max(c.sortedRows-1, 0):]) {
 		sort.Sort(rowsByID{c})
 		c.createdAt.forgetBounds()
-		c.clicks.forgetBounds()
+		c.clickOrder.forgetBounds()
 	}
 	c.sortedRows = len(c.ids)
 }
@@ -159,25 +159,35 @@ func (r rowsByID) Less(i, j int) bool { return r.ids[i] < r.ids[j] }
 func (r rowsByID) Swap(i, j int) {
 	r.ids[i], r.ids[j] = r.ids[j], r.ids[i]
 	r.createdAt.values[i], r.createdAt.values[j] = r.createdAt.values[j], r.createdAt.values[i]
-	r.clicks.values[i], r.clicks.values[j] = r.clicks.values[j], r.clicks.values[i]
+	r.clickOrder.values[i], r.clickOrder.values[j] = r.clickOrder.values[j], r.clickOrder.values[i]
 	r.groupOf[i], r.groupOf[j] = r.groupOf[j], r.groupOf[i]
 }
 
-// SetOlderClicks replaces the older part of some links' click counts. SetRecentClicks must follow.
-func (c *Catalog) SetOlderClicks(counts []Count) {
-	c.SetRecentClicks(nil)
-	c.eachRow(counts, c.clicks.set)
+// clickOrderOf returns the number by which a link is ordered by clicks. Links without clicks come lowest, and by age.
+func clickOrderOf(clicks, createdAt int64) int64 {
+	if clicks > 0 {
+		return clicks
+	}
+	return createdAt - unclickedOffset
 }
 
-// SetRecentClicks replaces the recent part of all links' click counts. A link may be listed several times.
-// The catalog keeps the slice.
-func (c *Catalog) SetRecentClicks(counts []Count) {
-	if slices.Equal(counts, c.recent) {
-		return
-	}
-	c.eachRow(c.recent, func(row int, clicks int64) { c.clicks.set(row, c.clicks.values[row]-clicks) })
-	c.eachRow(counts, func(row int, clicks int64) { c.clicks.set(row, c.clicks.values[row]+clicks) })
-	c.recent = counts
+// SetClicks replaces some links' click counts.
+func (c *Catalog) SetClicks(counts []Count) { c.eachRow(counts, c.setClicks) }
+
+// AddClicks adds to some links' click counts. A link may be listed several times.
+func (c *Catalog) AddClicks(counts []Count) {
+	c.eachRow(counts, func(row int, clicks int64) { c.setClicks(row, c.clicksOf(row)+clicks) })
+}
+
+// SubtractClicks undoes AddClicks.
+func (c *Catalog) SubtractClicks(counts []Count) {
+	c.eachRow(counts, func(row int, clicks int64) { c.setClicks(row, c.clicksOf(row)-clicks) })
+}
+
+func (c *Catalog) clicksOf(row int) int64 { return max(c.clickOrder.values[row], 0) }
+
+func (c *Catalog) setClicks(row int, clicks int64) {
+	c.clickOrder.set(row, clickOrderOf(clicks, c.createdAt.values[row]))
 }
 
 // eachRow calls visit for each count whose link the catalog has.

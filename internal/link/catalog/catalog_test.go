@@ -15,23 +15,18 @@ import (
 // plainLink is a link as a plain list holds it.
 type plainLink struct {
 	Link
-	olderClicks  int64
-	recentClicks int64
-	isErased     bool
+	clicks   int64
+	isErased bool
 }
 
-func (l *plainLink) place(byClicks bool) Place {
-	if byClicks {
-		return Place{Value: l.olderClicks + l.recentClicks, LinkID: l.ID}
-	}
-	return Place{Value: l.CreatedAt, LinkID: l.ID}
+func (l *plainLink) place() Place {
+	return Place{Clicks: l.clicks, CreatedAt: l.CreatedAt, LinkID: l.ID}
 }
 
 func (l *plainLink) matches(f Filter) bool {
 	shared := func(tagIDs []int64) int {
-		return len(
-			slices.DeleteFunc(slices.Clone(tagIDs), func(id int64) bool { return !slices.Contains(l.TagIDs, id) }),
-		)
+		lacks := func(id int64) bool { return !slices.Contains(l.TagIDs, id) }
+		return len(slices.DeleteFunc(slices.Clone(tagIDs), lacks))
 	}
 	return !l.isErased && l.IsTrashed == f.IsTrashed && (f.DomainID == 0 || f.DomainID == l.DomainID) &&
 		shared(f.TagsAll) == len(f.TagsAll) && shared(f.TagsNone) == 0 &&
@@ -46,13 +41,17 @@ func plainScan(links []*plainLink, scan Scan) []int64 {
 		if scan.Descending {
 			a, b = b, a
 		}
-		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.LinkID, b.LinkID))
+		if scan.ByClicks && a.Clicks+b.Clicks > 0 {
+			return cmp.Or(cmp.Compare(a.Clicks, b.Clicks), cmp.Compare(a.LinkID, b.LinkID))
+		}
+		return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.LinkID, b.LinkID))
 	}
 
 	var places []Place
 	for _, link := range links {
-		place := link.place(scan.ByClicks)
-		isPastStart := scan.From == nil || compare(place, *scan.From) > 0 || scan.IncludeFrom && place == *scan.From
+		place := link.place()
+		isPastStart := scan.From == nil || compare(place, *scan.From) > 0 ||
+			scan.IncludeFrom && compare(place, *scan.From) == 0
 		if isPastStart && (scan.Until == nil || compare(place, *scan.Until) < 0) {
 			places = append(places, place)
 		}
@@ -116,35 +115,40 @@ func (w *world) change() {
 	slices.SortFunc(w.links, func(a, b *plainLink) int { return cmp.Compare(a.ID, b.ID) })
 
 	clicks := shapes[w.random.IntN(len(shapes))]
-	var older, recent []Count
+	var set []Count
 	for n, link := range w.links {
 		if n >= known || w.random.IntN(2) == 0 {
-			link.olderClicks = clicks(w.random, int64(n))
-			older = append(
-				older,
-				Count{LinkID: link.ID, Clicks: link.olderClicks},
-				Count{LinkID: link.ID + 1, Clicks: 9},
-			)
-		}
-		link.recentClicks = 0
-		for w.random.IntN(1000) == 0 {
-			link.recentClicks += 2
-			recent = append(recent, Count{LinkID: link.ID, Clicks: 1}, Count{LinkID: link.ID, Clicks: 1})
+			link.clicks = clicks(w.random, int64(n))
+			set = append(set, Count{LinkID: link.ID, Clicks: link.clicks}, Count{LinkID: link.ID + 1, Clicks: 9})
 		}
 	}
-	w.catalog.SetOlderClicks(older)
-	w.catalog.SetRecentClicks(recent)
+	w.catalog.SetClicks(set)
+}
+
+// click adds to a few links' counts, and takes from a few.
+func (w *world) click() {
+	for range 20 {
+		link := w.links[w.random.IntN(len(w.links))]
+		if w.random.IntN(3) == 0 {
+			w.catalog.SubtractClicks([]Count{{LinkID: link.ID, Clicks: link.clicks}})
+			link.clicks = 0
+		} else {
+			w.catalog.AddClicks([]Count{{LinkID: link.ID, Clicks: 1}, {LinkID: link.ID, Clicks: 1}})
+			link.clicks += 2
+		}
+	}
 }
 
 // somePlace returns nil, a link's place, or a place next to one.
-func (w *world) somePlace(byClicks bool) *Place {
-	place := w.links[w.random.IntN(len(w.links))].place(byClicks)
+func (w *world) somePlace() *Place {
+	place := w.links[w.random.IntN(len(w.links))].place()
 	switch w.random.IntN(5) {
 	case 0, 1:
 		return nil
 	case 2:
 		place.LinkID += w.random.Int64N(3) - 1
-		place.Value += w.random.Int64N(3) - 1
+		place.CreatedAt += w.random.Int64N(3) - 1
+		place.Clicks = max(place.Clicks+w.random.Int64N(3)-1, 0)
 	}
 	return &place
 }
@@ -157,8 +161,8 @@ func (w *world) someFilter() Filter {
 		}
 	}
 	for _, date := range []**time.Time{&filter.CreatedAfter, &filter.CreatedBefore} {
-		if place := w.somePlace(false); place != nil && w.random.IntN(3) == 0 {
-			*date = new(time.UnixMicro(place.Value))
+		if place := w.somePlace(); place != nil && w.random.IntN(3) == 0 {
+			*date = new(time.UnixMicro(place.CreatedAt))
 		}
 	}
 	return filter
@@ -166,12 +170,11 @@ func (w *world) someFilter() Filter {
 
 func (w *world) checkSomeScan(t *rapid.T) {
 	filter := w.someFilter()
-	byClicks := w.random.IntN(3) > 0
 	scan := Scan{
-		ByClicks:    byClicks,
+		ByClicks:    w.random.IntN(3) > 0,
 		Descending:  w.random.IntN(2) == 0,
-		From:        w.somePlace(byClicks),
-		Until:       w.somePlace(byClicks),
+		From:        w.somePlace(),
+		Until:       w.somePlace(),
 		IncludeFrom: w.random.IntN(2) == 0,
 		Limit:       1 + w.random.IntN(60),
 	}
@@ -206,6 +209,7 @@ func TestEveryScanAndCountAgreesWithAPlainList(t *testing.T) {
 			w.change()
 			for range 5 {
 				w.checkSomeScan(t)
+				w.click()
 			}
 		}
 	})

@@ -15,7 +15,7 @@ type column struct {
 type bounds struct {
 	least    int64
 	greatest int64
-	// areKnown is false after a change, until the next scan works them out.
+	// areKnown is false after a change that may have narrowed them, until the next scan works them out.
 	areKnown bool
 }
 
@@ -28,8 +28,15 @@ func (c *column) add(value int64) {
 }
 
 func (c *column) set(row int, value int64) {
+	old := c.values[row]
 	c.values[row] = value
-	c.blocks[row/blockRows].areKnown = false
+
+	block := &c.blocks[row/blockRows]
+	if old == block.least && value > old || old == block.greatest && value < old {
+		block.areKnown = false
+	}
+	block.least = min(block.least, value)
+	block.greatest = max(block.greatest, value)
 }
 
 func (c *column) forgetBounds() { clear(c.blocks) }

@@ -9,14 +9,16 @@ import (
 
 // Place is a place in a list. No link needs to be there.
 type Place struct {
-	// Value is a click count, or a time of creation in Unix microseconds.
-	Value  int64
-	LinkID int64
+	// Clicks matters only in the order by clicks.
+	Clicks int64
+	// CreatedAt is in Unix microseconds.
+	CreatedAt int64
+	LinkID    int64
 }
 
 // Scan asks for the first links in one direction of one order. Links that tie go by their ids.
 type Scan struct {
-	// ByClicks orders by click count. Otherwise the links go by their times of creation.
+	// ByClicks orders by click count, with the unclicked links lowest and by age. Otherwise all links go by age.
 	ByClicks   bool
 	Descending bool
 	// From and Until bound the scan, in its direction. Both are exclusive, unless IncludeFrom is set.
@@ -105,9 +107,12 @@ func (d direction) rowOf(r rank) int { return int(r.tie^uint64(d))/2 - 1 }
 // picker keeps the first of the rows that it is offered.
 type picker struct {
 	*Selection
+	byClicks  bool
 	order     *column
 	direction direction
-	limit     int
+	// isPastClicked is true of a scan down the click counts that starts among the unclicked links.
+	isPastClicked bool
+	limit         int
 	// Only ranks between from and until are kept. Once there are enough of those, until moves to the last.
 	from  rank
 	until rank
@@ -119,12 +124,14 @@ type picker struct {
 func (s *Selection) newPicker(scan Scan) *picker {
 	p := &picker{
 		Selection: s,
+		byClicks:  scan.ByClicks,
 		order:     &s.catalog.createdAt,
 		limit:     scan.Limit,
 		until:     rank{value: math.MaxUint64, tie: math.MaxUint64},
 	}
 	if scan.ByClicks {
-		p.order = &s.catalog.clicks
+		p.order = &s.catalog.clickOrder
+		p.isPastClicked = scan.Descending && scan.From != nil && scan.From.Clicks == 0
 	}
 	if scan.Descending {
 		p.direction = math.MaxUint64
@@ -145,8 +152,13 @@ func (s *Selection) newPicker(scan Scan) *picker {
 
 // rankOfPlace also reports whether the catalog has the place's link.
 func (p *picker) rankOfPlace(place Place) (rank, bool) {
+	value := place.CreatedAt
+	if p.byClicks {
+		value = clickOrderOf(place.Clicks, place.CreatedAt)
+	}
+
 	row, isRow := slices.BinarySearch(p.catalog.ids, place.LinkID)
-	placed := p.direction.rankOf(place.Value, row)
+	placed := p.direction.rankOf(value, row)
 	if !isRow {
 		placed.tie = uint64(2*row+1) ^ uint64(p.direction)
 	}
@@ -163,7 +175,7 @@ type promisingBlock struct {
 func (p *picker) promisingBlocks() []promisingBlock {
 	blocks := make([]promisingBlock, 0, len(p.order.blocks))
 	for number := range p.order.blocks {
-		values := p.order.boundsOf(number)
+		values := p.boundsOf(number)
 		first, end := p.order.rowsOf(number)
 		best := p.direction.rankOf(values.least, first)
 		worst := p.direction.rankOf(values.greatest, end-1)
@@ -184,6 +196,15 @@ func (p *picker) promisingBlocks() []promisingBlock {
 
 	slices.SortFunc(blocks, func(a, b promisingBlock) int { return a.best.compare(b.best) })
 	return blocks
+}
+
+// boundsOf returns bounds on the values of those of a block's rows that can belong to the scan.
+func (p *picker) boundsOf(block int) bounds {
+	if !p.isPastClicked {
+		return p.order.boundsOf(block)
+	}
+	created := p.catalog.createdAt.boundsOf(block)
+	return bounds{least: clickOrderOf(0, created.least), greatest: clickOrderOf(0, created.greatest)}
 }
 
 // offerRows keeps those of some rows that belong to the scan. A page can take one pass of this loop for each link.

@@ -26,7 +26,7 @@ const copySettingsSQL = `
 const beginBackupSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 	LOCK TABLE waypost_migrations IN ROW SHARE MODE;
-	LOCK TABLE clicks, rollups IN ACCESS SHARE MODE;` + copySettingsSQL
+	LOCK TABLE clicks, rollups, click_counts IN ACCESS SHARE MODE;` + copySettingsSQL
 
 // visitorTables hold salts and hashes that must not outlive their days, so backups leave them out.
 var visitorTables = []string{"visitor_salts", "visitor_batches", "visitor_overflow"}

@@ -242,7 +242,7 @@ func (e *ClickErasure) finish(ctx context.Context) (bool, error) {
 	if err := w.eraseCounts(ctx, e.workspaceID, linkIDs); err != nil {
 		return false, err
 	}
-	w.writes.Queue(`DELETE FROM carried_clicks WHERE link_id = ANY($1)`, linkIDs)
+	w.queueEraseCarried(e.workspaceID, linkIDs)
 	w.writes.Queue(`UPDATE erasures SET is_pending = false WHERE link_id = ANY($1) AND is_pending`, linkIDs)
 	if err := w.commit(ctx); err != nil {
 		return false, err

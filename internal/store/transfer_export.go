@@ -28,6 +28,7 @@ const maxExportPageBytes = 4 << 20
 // the links in order, also where a fresh import has left the statistics far behind.
 const beginExportSQL = `
 	BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+	` + lockClickCountsSQL + `;
 	SET LOCAL enable_seqscan = off;
 	SET LOCAL enable_bitmapscan = off;
 	SET LOCAL jit = off`

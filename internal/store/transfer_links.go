@@ -33,15 +33,7 @@ func (w *LinkWriter) queueImportedTotals() {
 			totals = append(totals, catalog.Count{LinkID: link.ID, Clicks: link.Clicks})
 		}
 	}
-	if len(totals) == 0 {
-		return
-	}
-
-	w.writes.Queue(
-		`INSERT INTO carried_clicks (link_id, unexplained) VALUES (unnest($1::bigint[]), unnest($2::bigint[]))`,
-		column(totals, func(total catalog.Count) int64 { return total.LinkID }),
-		column(totals, func(total catalog.Count) int64 { return total.Clicks }))
-	w.queueAddCounts(w.workspaceID, totals)
+	w.queueCarried(w.workspaceID, totals)
 }
 
 func (w *LinkWriter) queueImportedFormerCodes() {

@@ -85,7 +85,7 @@ func slowJob(name string, job step) feed.Job {
 }
 
 func (w *worker) reclaimSpace(ctx context.Context) (bool, error) {
-	return false, w.store.ReclaimClickSpace(ctx)
+	return false, errors.Join(w.store.ReclaimClickSpace(ctx), w.store.ReclaimCountSpace(ctx))
 }
 
 // repairLinkTimes moves back the links' times that lie in the future. It checks after each change to links,

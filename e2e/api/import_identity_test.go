@@ -17,19 +17,19 @@ func customers(from, count int) string {
 
 func TestRowsThatDifferOnlyInColumnsThatAreLeftOutStopTheImport(t *testing.T) {
 	w := start(t)
-	file := customers(0, 1500)
+	file := customers(0, 2500)
 	question := restBody[models.ImportProblem](t, w.rest("POST /v1/imports", file), http.StatusUnprocessableEntity)
 	equalList(t, "the options", question.Options, "duplicates=keep", "duplicates=merge", "column=code=NAME")
-	if !strings.Contains(question.Detail, `"customer_id", "phone". There are 1499, and the first is line 3`) {
+	if !strings.Contains(question.Detail, `"customer_id", "phone". There are 2499, and the first is line 3`) {
 		t.Errorf("the question is %s", question.Detail)
 	}
 	reads(t, w.Client, `links { totalCount }`, "{totalCount:0}")
 
-	w.rehearsesAndImports("duplicates=keep", file+"0,555 0000,https://example.com/offer\n", "1500 1 0")
-	w.rehearsesAndImports("duplicates=keep", customers(1499, 3), "2 1 0")
-	failures(t, imports(t, w.Client, "", customers(2000, 1), "0 0 1"),
+	w.rehearsesAndImports("duplicates=keep", file+"0,555 0000,https://example.com/offer\n", "2500 1 0")
+	w.rehearsesAndImports("duplicates=keep", customers(2499, 3), "2 1 0")
+	failures(t, imports(t, w.Client, "", customers(3000, 1), "0 0 1"),
 		"2 INVALID duplicates: only in columns that are left out")
-	imports(t, w.otherWorkspace(), "duplicates=merge", file, "1 1499 0")
+	imports(t, w.otherWorkspace(), "duplicates=merge", file, "1 2499 0")
 }
 
 func TestNoOptionChangesWhichLinkARowWithoutACodeIs(t *testing.T) {

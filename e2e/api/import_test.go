@@ -110,11 +110,17 @@ func TestABadRowFailsAloneAndItsFileCanBeMendedAndImported(t *testing.T) {
 func TestADryRunRemembersRowsFromEarlierBatches(t *testing.T) {
 	w := start(t)
 	row := func(i int) string { return fmt.Sprintf("c%d,https://example.com/%[1]d", i) }
-	file := "code,url\n,https://example.com/bare\n" + rowsOf(
-		models.MaxBatchSize,
-		row,
-	) + "c1,https://example.com/1\nc2,https://example.com/elsewhere\n,https://example.com/bare\n"
-	failures(t, w.rehearsesAndImports("", file, "1001 2 1"), "1004 CODE_TAKEN code: already leads to")
+	const batchRows = 2000
+	file := "code,url\n,https://example.com/bare\n" + rowsOf(batchRows, row) +
+		"c1,https://example.com/1\nc2,https://example.com/elsewhere\n,https://example.com/bare\n"
+	failures(t, w.rehearsesAndImports("", file, "2001 2 1"), "2004 CODE_TAKEN code: already leads to")
+}
+
+func TestAnImportOfLongURLsTakesSmallerBatches(t *testing.T) {
+	w := start(t)
+	row := func(i int) string { return fmt.Sprintf("c%d,https://example.com/%s", i, strings.Repeat("a", 32_000)) }
+	imports(t, w.Client, "", "code,url\n"+rowsOf(120, row), "120 0 0")
+	equal(t, "the transactions", w.count(`SELECT count(DISTINCT at) FROM link_changes`), 3)
 }
 
 func TestImportsOfOneFileAtOnceMakeEachLinkOnce(t *testing.T) {

@@ -243,18 +243,19 @@ func TestAReaderAtTheEndOfTheListMissesNoLinkThatIsBeingAdded(t *testing.T) {
 	equal(t, "the default page", len(w.Links(nil).Edges), 50)
 }
 
-func TestASearchByRareTrigramsFindsOnlyTheWholeText(t *testing.T) {
+func TestASearchThroughTheIndexFindsOnlyTheWholeText(t *testing.T) {
 	w := start(t)
 	inputs := []object{
 		{"destinationUrl": somewhere, "code": "whole", "title": "The Harlequin's 50%"},
 		{"destinationUrl": somewhere, "code": "parts", "title": "uin qui equ leq rle arl har 50%"},
 	}
-	for i := range 10 {
+	for i := range 300 {
 		inputs = append(inputs, object{"destinationUrl": somewhere + "harvest/" + strconv.Itoa(i)})
 	}
-	w.CreateMany(inputs[2:])
-	w.exec("ANALYZE links") // The sample now has "har", but not "rle".
-	w.CreateMany(inputs[:2])
+	w.CreateMany(inputs)
+	apitest.Eventually(t, "the server has indexed the links", func() bool {
+		return w.count(`SELECT count(*) FROM search_blocks`) > 0
+	})
 	for _, text := range []string{"harlequin", "HARLEQUIN'S 50%"} {
 		equalList(t, text, w.Links(object{"filter": object{"search": text}}).Codes(), "whole")
 	}

@@ -79,8 +79,8 @@ func (c *creator) writeQueued(ctx context.Context, own *createJob) {
 	}
 }
 
-// createUnderKey is createInParts for a batch with an idempotency key of its own. A mismatch of that key fails the whole
-// transaction, so the batch shares it with nobody. The first part binds the key, and the others find it bound.
+// createUnderKey is createInParts for a batch with an idempotency key of its own. A mismatch of that key fails the
+// whole transaction, so the batch shares it with nobody. The first part binds the key, and the others find it bound.
 func (c *creator) createUnderKey(
 	ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft, batchKey *string,
 ) error {

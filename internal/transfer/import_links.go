@@ -12,6 +12,9 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
+// maxLinkBatchRows is the most rows of links that one transaction takes.
+const maxLinkBatchRows = 2000
+
 // linkImport is an import of links.
 type linkImport struct {
 	*importRun
@@ -53,7 +56,7 @@ func (l *linkImport) checkRows(ctx context.Context, send func([]*linkRow) error)
 		row := l.checkRow(read)
 		batch = append(batch, row)
 		weight += l.weigh(row)
-		if weight < link.MaxWeight {
+		if len(batch) < maxLinkBatchRows && weight < link.MaxWeight {
 			continue
 		}
 

@@ -20,7 +20,8 @@ var isSpecial = [256]bool{',': true, ';': true, '\t': true, '|': true, '"': true
 
 // isPlain reports whether a cell is sure to need neither quotes nor a guard, as most are.
 func isPlain(cell string) bool {
-	first, last := cell[0], cell[len(cell)-1]
+	first := cell[0]
+	last := cell[len(cell)-1]
 	hasPlainStart := first >= '0' && first <= '9' || first >= 'A' && first <= 'z'
 	if !hasPlainStart || last <= ' ' || last >= utf8.RuneSelf {
 		return false

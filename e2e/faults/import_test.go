@@ -20,7 +20,7 @@ import (
 )
 
 // What an import commits at a time.
-const linkBatch, clickBatch = 1000, 32_768
+const linkBatch, clickBatch = 2000, 32_768
 
 func TestAnImportOfLinksThatIsKilledMidwayAddsNothingTwice(t *testing.T) {
 	t.Parallel()

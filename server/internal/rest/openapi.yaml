@@ -692,7 +692,7 @@ paths:
 
         With `Accept: application/x-ndjson` the answer is one `ImportEvent` a line: progress, every failure, and last a report or a problem. Use that for a large file, since proxies end a silent connection.
 
-        The whole file is read before a row is written, so one that is cut off or ambiguous changes nothing. Rows are then written 1,000 at a time, between other writes. A dry run makes the same checks, and misses only a loop through rows that are more than a batch apart.
+        The whole file is read before a row is written, so one that is cut off or ambiguous changes nothing. Rows are then written up to 2,000 at a time, between other writes. A dry run makes the same checks, and misses only a loop through rows that are more than a batch apart.
 
         A row is `unchanged` if its code already leads to the same destination. Nothing is updated then, not even the click total. A row fails if its code leads elsewhere or is in the trash. A row without a code is `unchanged` if an earlier row was written alike, or had the same domain, URL, title, tags, date and settings, and that link is not in the trash.
 

@@ -87,6 +87,14 @@ groups:
         annotations:
           summary: Many clicks wait to be sealed into blocks. Statistics are exact, but slow.
 
+      # A replica counts the blocks that it has tried to read.
+      - alert: WaypostClicksDamaged
+        expr: max by (job) (waypost_damaged_click_blocks) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Stored clicks are damaged, and calls that need them fail. Run waypost doctor.
+
       - alert: WaypostWebhooksLagging
         expr: max by (job) (waypost_webhook_lag_seconds) > 300
         for: 10m

@@ -168,6 +168,19 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'waypost_damaged_click_blocks{job="waypost", instance="a"}', values: 0x4 1 0x3 1x10}
+      - {series: 'waypost_damaged_click_blocks{job="waypost", instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: WaypostClicksDamaged, eval_time: 5m}
+      - alertname: WaypostClicksDamaged
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: waypost}
+            exp_annotations:
+              summary: Stored clicks are damaged, and calls that need them fail. Run waypost doctor.
+
+  - interval: 1m
+    input_series:
       - {series: 'waypost_webhook_lag_seconds{job="waypost", instance="a"}', values: 20x14 400x15}
     alert_rule_test:
       - {alertname: WaypostWebhooksLagging, eval_time: 14m}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -393,4 +394,25 @@ func TestErasedLinksVanishAtOnceAndEachOfTheirBlocksIsWrittenOnce(t *testing.T) 
 		h.checkNothingIsLeftOf(link)
 	}
 	equal(t, "totals", h.report(question{}, models.IntervalMonth, "UTC", 1).totals, h.totalsOf(question{}))
+}
+
+func TestTheHeadGivesItsRoomBackAndKeepsTheClicksThatWait(t *testing.T) {
+	h := newHistory(start(t))
+	link := ownLink(h.link("a"))
+	h.stop()
+	h.flood(1500, link)
+	_, err := h.store.Seal(t.Context())
+	check(t, err)
+	h.scatter(4, link)
+
+	const headBytes = `SELECT pg_total_relation_size('clicks_head')`
+	bytesBefore := h.count(headBytes)
+	before := h.singleClicks()
+	// This is passed over while autovacuum has the table.
+	apitest.Eventually(t, "the head has shrunk", func() bool {
+		check(t, h.store.ReclaimClickSpace(t.Context()))
+		return h.count(headBytes) < bytesBefore/10
+	})
+	equal(t, "rows of the head", h.count(`SELECT count(*) FROM clicks`), 4*len(eras))
+	equal(t, "the clicks are as they were", reflect.DeepEqual(h.singleClicks(), before), true)
 }

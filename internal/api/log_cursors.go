@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/waypost/waypost/internal/api/cursor"
+	"github.com/waypost/waypost/internal/click/block"
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/models"
@@ -110,12 +111,16 @@ func readChangeMark(ctx context.Context, db *store.Store, position int64) (curso
 	return ChangeMark(changes[0]), nil
 }
 
+// readClickMark gives no mark for a click in a damaged block, which may be another workspace's. Its cursor still works.
 func readClickMark(ctx context.Context, snapshot *store.Snapshot, position int64) (cursor.Mark, error) {
-	clicks, err := snapshot.ClicksAfter(ctx, store.ClickFilter{}, position-1, position, 1)
-	if err != nil || len(clicks) == 0 {
+	click, err := snapshot.ClickAt(ctx, position)
+	if _, isDamage := errors.AsType[*block.DamageError](err); isDamage {
+		return 0, nil
+	}
+	if err != nil || click == nil {
 		return 0, err
 	}
-	return ClickMark(clicks[0]), nil
+	return ClickMark(click), nil
 }
 
 // ClickMark returns the mark that a click's cursor carries. It comes from the click's time.

@@ -78,6 +78,7 @@ func (e *examination) checkDatabaseAt(ctx context.Context, url, advice string) {
 
 	e.pass("database", "Postgres "+condition.Version+" answers, and its encoding is UTF8.")
 	e.isDatabaseEmpty = condition.Format == 0
+	e.hasCurrentFormat = condition.Format == store.NewestFormat()
 	e.checkFormat(condition)
 	e.checkDurability(condition)
 	e.checkConnections(condition)

@@ -7,6 +7,7 @@
 //	settings.go  settings, variables, GeoIP
 //	folder.go    data folder, free space
 //	database.go  Postgres, database, format, durability, connections, clock, instance, read replica
+//	clicks.go    stored clicks
 //	journal.go   journal
 //	base_url.go  certificates, base URL, websockets
 //	proxy.go     trusted proxies, proxy, country, host
@@ -75,6 +76,8 @@ type examination struct {
 	// db is nil unless a database that holds an instance was reached.
 	db       *store.Store
 	instance store.Instance
+	// hasCurrentFormat is true if that database needs no migration.
+	hasCurrentFormat bool
 	// isDatabaseEmpty is true if the next start would make a new instance.
 	isDatabaseEmpty bool
 	// closers are what the checks have left open for later ones.
@@ -94,6 +97,7 @@ func Examine(ctx context.Context, setUp SetUp) Report {
 	e.checkDatabase(ctx)
 	e.checkInstance()
 	e.checkReadReplica(ctx)
+	e.checkClicks(ctx)
 	e.checkJournal(ctx)
 
 	if e.SettingsError != nil {

@@ -16,7 +16,14 @@ import (
 
 func TestAnotherReplicaFinishesAJobWhoseProcessIsKilledAndChangesEachLinkOnce(t *testing.T) {
 	t.Parallel()
-	const links = 1200
+	const (
+		links = 1200
+		// longHistory gives the oldest link more versions than one step erases.
+		longHistory = `
+			INSERT INTO link_versions (link_id, replaced_by, updated_at, version, destination_url, tag_ids)
+			SELECT (SELECT min(id) FROM links), -n, now(), 1, '', '{}' FROM generate_series(1, 5500) AS n;`
+		notErased = `SELECT (SELECT count(*) FROM links) + (SELECT count(*) FROM link_versions)`
+	)
 	cases := []struct {
 		name string
 		// prepare is SQL that runs before the call.
@@ -35,25 +42,25 @@ func TestAnotherReplicaFinishesAJobWhoseProcessIsKilledAndChangesEachLinkOnce(t 
 		},
 		{
 			name: "emptying the trash",
-			prepare: `
+			prepare: longHistory + `
 				UPDATE links SET deleted_at = created_at;
 				UPDATE workspaces SET trash_count = link_count, link_count = 0;
 				UPDATE tags SET trash_count = link_count, link_count = 0;
 				DELETE FROM tagged_links`,
 			call:   `emptyTrash { erasedLinks }`,
 			logged: "erased",
-			left:   `SELECT count(*) FROM links`,
+			left:   notErased,
 		},
 		{
 			name: "deleting a workspace",
-			prepare: `
+			prepare: longHistory + `
 				INSERT INTO workspaces (id, name, link_count) SELECT 2, 'Doomed', link_count FROM workspaces;
 				UPDATE workspaces SET link_count = 0 WHERE id = 1;
 				UPDATE links SET workspace_id = 2;
 				UPDATE tags SET workspace_id = 2`,
 			call:   `deleteWorkspace(input: {id: \"2\", name: \"Doomed\"}) { userErrors { code } }`,
 			logged: "erased",
-			left:   `SELECT count(*) FROM links`,
+			left:   notErased,
 		},
 	}
 	for _, c := range cases {
@@ -85,7 +92,8 @@ func TestAnotherReplicaFinishesAJobWhoseProcessIsKilledAndChangesEachLinkOnce(t 
 	}
 }
 
-// killInSecondStep makes a call, holds its job's second step just before the commit, and kills the server there.
+// killInSecondStep makes a call, holds the second of its job's steps that change links just before the commit, and
+// kills the server there.
 func killInSecondStep(t *testing.T, server *proctest.Process, db *pgx.Conn, call string) {
 	t.Helper()
 	ctx := t.Context()

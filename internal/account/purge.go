@@ -95,6 +95,10 @@ func (p *purge) Needs() store.Needs { return store.Needs{} }
 
 // Step erases the next links. Those outside the trash go first, so that they stop redirecting as soon as possible.
 func (p *purge) Step(ctx context.Context, tx *store.LinkWriter, progress *store.Job) error {
+	hasErased, err := tx.EraseHistories(ctx)
+	if err != nil || hasErased {
+		return err
+	}
 	totals, err := tx.LinkTotals(ctx)
 	if err != nil {
 		return err
@@ -109,11 +113,10 @@ func (p *purge) Step(ctx context.Context, tx *store.LinkWriter, progress *store.
 	if err != nil {
 		return err
 	}
-	keys, isErased, err := tx.Erase(ctx, batch.IDs)
-	if err != nil || !isErased {
+	p.erasedKeys, _, err = tx.Erase(ctx, batch.IDs)
+	if err != nil {
 		return err
 	}
-	p.erasedKeys = keys
 
 	if !job.Advance(progress, batch, true) {
 		return errors.New("a deleted workspace has fewer links than its counts say")

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -21,10 +20,14 @@ const (
 	takeOverAfter = 2 * time.Second
 	// lookInterval is the pause between two looks at jobs that others are running.
 	lookInterval = time.Second
-	// retryAfter is how long a runner leaves a job alone after a step of it has failed.
-	retryAfter = 5 * time.Second
+	// A runner leaves a job alone after a step of it has failed, for twice as long each time. A step that fails by
+	// timing out has kept all other writes waiting, so it must become rare.
+	firstRetryPause = time.Second
+	maxRetryPause   = 10 * time.Minute
 	// roundTimeout bounds one step of every workspace's job.
 	roundTimeout = 10 * time.Minute
+	// reclaimTimeout bounds one attempt to give back the room of erased links.
+	reclaimTimeout = 6 * time.Hour
 )
 
 // Runner finishes the jobs that no call is waiting for. Every process has one.
@@ -32,8 +35,14 @@ type Runner struct {
 	db       *api.Database
 	id       int64
 	newTasks map[store.JobKind]func() Task
-	// failedAt has the jobs whose last step failed, by their ids.
-	failedAt map[int64]time.Time
+	// retries has the jobs whose last step failed, by their ids.
+	retries map[int64]retry
+}
+
+// retry says when a job that has failed gets its next step, and after how long a pause.
+type retry struct {
+	at    time.Time
+	pause time.Duration
 }
 
 // NewRunner makes a Runner. For each kind of job it needs a function that makes an empty task.
@@ -42,7 +51,7 @@ func NewRunner(db *api.Database, newTasks ...func() Task) *Runner {
 		db:       db,
 		id:       1 + rand.Int64N(math.MaxInt64),
 		newTasks: map[store.JobKind]func() Task{},
-		failedAt: map[int64]time.Time{},
+		retries:  map[int64]retry{},
 	}
 	for _, newTask := range newTasks {
 		r.newTasks[newTask().Kind()] = newTask
@@ -61,29 +70,42 @@ func (r *Runner) Run(ctx context.Context) {
 }
 
 // Round makes one step for each workspace that has a job for this runner, and reports whether it made any.
-// A workspace's jobs run in the order in which they began. One that fails holds up no other workspace's.
+// A workspace's jobs run in the order in which they began. One that fails holds up no other.
 func (r *Runner) Round(ctx context.Context) (bool, error) {
-	jobs, err := r.db.Background.JobsFor(ctx, r.id, takeOverAfter)
+	jobs, err := r.db.Background.JobsFor(ctx, r.id, takeOverAfter, r.pausedJobs())
 	if err != nil {
 		return false, err
 	}
 
-	maps.DeleteFunc(r.failedAt, func(_ int64, at time.Time) bool { return time.Since(at) > retryAfter })
-
 	hasStepped := false
 	var failures []error
 	for _, job := range jobs {
-		if _, hasFailed := r.failedAt[job.ID]; hasFailed {
-			continue
-		}
 		if err := r.step(ctx, job); err != nil {
-			r.failedAt[job.ID] = time.Now()
+			pause := min(max(2*r.retries[job.ID].pause, firstRetryPause), maxRetryPause)
+			r.retries[job.ID] = retry{at: time.Now().Add(pause), pause: pause}
 			failures = append(failures, fmt.Errorf("job %d: %w", job.ID, err))
 			continue
 		}
+		delete(r.retries, job.ID)
 		hasStepped = true
 	}
 	return hasStepped, errors.Join(failures...)
+}
+
+// pausedJobs returns the ids of the jobs whose retry is not due yet.
+// It forgets a retry that is long overdue, since somebody else has then taken the job over.
+func (r *Runner) pausedJobs() []int64 {
+	var ids []int64
+	for id, retry := range r.retries {
+		overdue := time.Since(retry.at)
+		switch {
+		case overdue < 0:
+			ids = append(ids, id)
+		case overdue > maxRetryPause:
+			delete(r.retries, id)
+		}
+	}
+	return ids
 }
 
 func (r *Runner) step(ctx context.Context, job *store.Job) error {
@@ -106,6 +128,6 @@ func (r *Runner) Reclaim(ctx context.Context) {
 		Name:    "give back the room of erased links",
 		IsDue:   feed.WhileWaiting(store.ReclaimWork),
 		Step:    func(ctx context.Context) (bool, error) { return false, r.db.Background.Reclaim(ctx) },
-		Timeout: store.ReclaimTimeout,
+		Timeout: reclaimTimeout,
 	})
 }

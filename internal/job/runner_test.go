@@ -119,6 +119,21 @@ func TestAJobThatFailsHoldsUpNoOtherWorkspace(t *testing.T) {
 	f.wantSteps(1, 2)
 }
 
+func TestAJobThatFailsIsLeftAloneAndTheNextOfItsWorkspaceRuns(t *testing.T) {
+	f := newFixture(t)
+	f.begin(1, &counting{Steps: 3, Fails: true})
+	f.begin(1, &counting{Steps: 3})
+	f.abandon()
+	runner := job.NewRunner(f.db, newCounting)
+
+	// The failing job gets a round again whenever its pause is over.
+	for range 10 {
+		_, _ = runner.Round(t.Context())
+	}
+
+	f.wantSteps(1, 3)
+}
+
 func TestACallGoesOnFromWhereARunnerLeftItsJob(t *testing.T) {
 	f := newFixture(t)
 	task := &counting{Steps: 3}

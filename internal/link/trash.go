@@ -184,6 +184,10 @@ func (e *erasure) Needs() store.Needs { return store.Needs{} }
 
 // Step erases the next links. One round is enough, because a link that comes to the trash behind it is to be kept.
 func (e *erasure) Step(ctx context.Context, tx *store.LinkWriter, progress *store.Job) error {
+	hasErased, err := tx.EraseHistories(ctx)
+	if err != nil || hasErased {
+		return err
+	}
 	// If the clock has gone back, nothing tells which links were in the trash at the first call.
 	if e.Began.After(tx.Now()) {
 		progress.IsDone = true
@@ -195,11 +199,12 @@ func (e *erasure) Step(ctx context.Context, tx *store.LinkWriter, progress *stor
 	if err != nil {
 		return err
 	}
-	_, isErased, err := tx.Erase(ctx, batch.IDs)
-	if err != nil || !isErased {
+	_, isHistoryGone, err := tx.Erase(ctx, batch.IDs)
+	if err != nil {
 		return err
 	}
-	progress.IsDone = !job.Advance(progress, batch, !batch.IsLast)
+	hasMore := job.Advance(progress, batch, !batch.IsLast)
+	progress.IsDone = !hasMore && isHistoryGone
 	return nil
 }
 

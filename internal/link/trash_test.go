@@ -1,8 +1,10 @@
 package link_test
 
 import (
+	"math"
 	"testing"
 
+	"github.com/waypost/waypost/internal/job"
 	"github.com/waypost/waypost/internal/link"
 	"github.com/waypost/waypost/internal/link/tag"
 	"github.com/waypost/waypost/internal/testkit/linktest"
@@ -14,6 +16,15 @@ func emptyTrash(t *testing.T, s *linktest.Services, want int64) {
 	if err != nil || outcome.ErasedLinks != want {
 		t.Fatalf("emptying the trash gave %+v, %v; want %d erased links", outcome, err, want)
 	}
+}
+
+// addVersions gives every link earlier versions, whose destination is an SQL expression.
+func addVersions(s *linktest.Services, versions, destination string) {
+	s.Exec(`
+		INSERT INTO link_versions (link_id, replaced_by, updated_at, version, destination_url, tag_ids)
+		SELECT id, 1000 + n, updated_at, 1, ` + destination + `, tag_ids
+		FROM links, generate_series(1, ` + versions + `) AS n;
+		UPDATE tags SET version_count = version_count + ` + versions)
 }
 
 func TestALongHistoryIsErasedInSeveralTransactions(t *testing.T) {
@@ -28,11 +39,8 @@ func TestALongHistoryIsErasedInSeveralTransactions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := linktest.New(t)
 			s.Trash(s.MustCreate("a", linktest.Elsewhere, "tag").ID)
+			addVersions(s, history.versions, history.text)
 			s.Exec(`
-				INSERT INTO link_versions (link_id, replaced_by, updated_at, version, destination_url, tag_ids)
-				SELECT id, -n, updated_at, 1, ` + history.text + `, tag_ids
-				FROM links, generate_series(1, ` + history.versions + `) AS n;
-				UPDATE tags SET version_count = version_count + ` + history.versions + `;
 				CREATE TABLE deletions (transaction xid8);
 				CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 					INSERT INTO deletions VALUES (pg_current_xact_id());
@@ -46,6 +54,75 @@ func TestALongHistoryIsErasedInSeveralTransactions(t *testing.T) {
 			s.WantCount(`SELECT count(*) FROM link_versions`, 0)
 			s.WantCount(`SELECT count(*) FROM tags`, 0)
 		})
+	}
+}
+
+func TestALinkIsGoneOnceAnyOfItsHistoryIs(t *testing.T) {
+	s := linktest.New(t)
+	id := s.MustCreate("a", linktest.Elsewhere, "tag").ID
+	s.Trash(id)
+	addVersions(s, "5500", "'https://example.org/secret'")
+	s.Exec(`
+		CREATE FUNCTION stop() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'stopped'; END $$;
+		CREATE TRIGGER stop BEFORE DELETE ON link_versions FOR EACH ROW WHEN (OLD.replaced_by = 6500)
+			EXECUTE FUNCTION stop()`)
+
+	_, err := s.Links.EmptyTrash(t.Context(), s.Owner, link.EmptyTrashInput{})
+
+	s.WantError(err, "internal error")
+	s.WantCount(`SELECT count(*) FROM link_versions`, 501)
+	s.WantExactTagCounts()
+	s.WantRefused(s.Outcome(s.Links.RestoreLink(t.Context(), s.Owner, link.LinkRefInput{ID: id})), "link")
+	events, err := s.DB.Store.ChangedLinks(t.Context(), s.Owner.WorkspaceID(), 0, math.MaxInt64, 10)
+	if err != nil || len(events) != 3 {
+		t.Fatalf("got %d events, %v", len(events), err)
+	}
+	for _, event := range events {
+		if event.DestinationURL != "" {
+			t.Errorf("the %s event shows %s", event.Kind, event.DestinationURL)
+		}
+	}
+
+	s.Exec(`DROP TRIGGER stop ON link_versions; UPDATE jobs SET stepped_at = now() - interval '1 minute'`)
+	runner := job.NewRunner(s.DB, link.NewErasureTask)
+	for s.Count(`SELECT count(*) FROM jobs WHERE NOT is_done`) > 0 {
+		if _, err := runner.Round(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.WantCount(`SELECT count(*) FROM link_versions`, 0)
+	s.WantCount(`SELECT count(*) FROM tags`, 0)
+}
+
+func TestErasingOneLinkLeavesNothingThatAUserWroteButItsCode(t *testing.T) {
+	s := linktest.New(t)
+	created := s.Create(link.CreateLinkInput{
+		DestinationURL: linktest.Elsewhere + "secret",
+		Title:          new("secret"),
+		Tags:           []string{"secret"},
+		IdempotencyKey: new("secret"),
+	})
+	s.Create(link.CreateLinkInput{IdempotencyKey: new("kept")})
+	s.Trash(created.Link.ID)
+
+	emptyTrash(t, s, 1)
+	purgeSearchIndex(t, s)
+
+	s.WantCount(`
+		SELECT count(*) FROM pg_stat_user_tables
+		WHERE query_to_xml(format('SELECT t::text FROM %s AS t', relid::regclass), true, false, '')::text
+			LIKE '%secret%'`, 0)
+	s.WantCount(`SELECT count(*) FROM idempotency_keys WHERE key = 'kept'`, 1)
+}
+
+func purgeSearchIndex(t *testing.T, s *linktest.Services) {
+	t.Helper()
+	for hasMore := true; hasMore; {
+		var err error
+		hasMore, err = s.DB.Store.PurgeSearchIndex(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -81,13 +158,7 @@ func TestAnErasedCampaignLeavesTheDatabaseNoLarger(t *testing.T) {
 		UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'links_by_age_ccnew'::regclass;
 		UPDATE erasures SET is_pending = false;
 		UPDATE unreclaimed SET due_since = due_since - interval '1 minute'`)
-	for hasMore := true; hasMore; {
-		var err error
-		hasMore, err = s.DB.Store.PurgeSearchIndex(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	purgeSearchIndex(t, s)
 	if grown := s.Count(tableSize); grown < 2*before {
 		t.Fatalf("the tables have grown only from %d to %d bytes", before, grown)
 	}

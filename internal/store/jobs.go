@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/waypost/waypost/models"
 )
@@ -49,13 +50,18 @@ const pruneJobsSQL = `
 	DELETE FROM jobs WHERE is_done AND stepped_at < now() - interval '7 days';`
 
 // JobsFor lists the jobs in which a runner should make the next step. Of each workspace that is the oldest unfinished
-// one, unless somebody else has made a step of it within the given time.
-func (s *Store) JobsFor(ctx context.Context, runnerID int64, takeOverAfter time.Duration) ([]*Job, error) {
+// one that is not to be skipped, unless somebody else has made a step of it within the given time.
+func (s *Store) JobsFor(
+	ctx context.Context, runnerID int64, takeOverAfter time.Duration, skippedIDs []int64,
+) ([]*Job, error) {
 	oldest := s.db.NewSelect().
 		Model((*Job)(nil)).
 		DistinctOn("workspace_id").
 		Where("NOT is_done").
 		Order("workspace_id", "id")
+	if len(skippedIDs) > 0 {
+		oldest.Where("id <> ALL(?)", pgdialect.Array(skippedIDs))
+	}
 	// A step that lies in the future is from a clock that ran ahead.
 	query := s.db.NewSelect().
 		TableExpr("(?) AS oldest", oldest).

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/uptrace/bun/dialect/pgdialect"
+
+	"github.com/waypost/waypost/models"
 )
 
 // These bound the earlier versions that one transaction erases, since a link can have any number of them.
@@ -16,8 +18,8 @@ const (
 var tablesOfLinks = []string{"click_limits", "link_health", "health_changes", "printed_codes", "unmatched_imports"}
 
 // Erase removes some of the workspace's links for good, in the trash or not, and returns what caches knew them by.
-// If their history is too long for one transaction, it removes only a part of that and reports false. The next
-// transaction must then be given the same links.
+// It also reports whether their history is gone. If that is too long for one transaction, nobody can read the rest any
+// more, and the caller's job must go on until EraseHistories finds nothing.
 //
 // An erased link leaves its codes in former_codes, so that no other workspace gets its visitors, and a row in erasures,
 // which hides its clicks. A tag goes too, unless another link has it or once had it.
@@ -26,8 +28,15 @@ func (w *LinkWriter) Erase(ctx context.Context, ids []int64) ([]CodeKey, bool, e
 		return nil, true, nil
 	}
 	isHistoryGone, err := w.eraseVersions(ctx, ids)
-	if err != nil || !isHistoryGone {
+	if err != nil {
 		return nil, false, err
+	}
+	if !isHistoryGone {
+		w.writes.Queue(`
+			INSERT INTO erased_histories (workspace_id, link_id)
+			SELECT $1, id FROM unnest($2::bigint[]) AS id
+			WHERE EXISTS (SELECT FROM link_versions WHERE link_id = id OFFSET 0)`,
+			w.workspaceID, ids)
 	}
 
 	query := fromLinks(w.conn).
@@ -52,7 +61,27 @@ func (w *LinkWriter) Erase(ctx context.Context, ids []int64) ([]CodeKey, bool, e
 		keys = append(keys, link.CodeKeys()...)
 	}
 	w.queueErasure(ids)
-	return keys, true, nil
+	return keys, isHistoryGone, nil
+}
+
+// EraseHistories deletes some of the earlier versions that Erase has left in the workspace.
+// It reports whether it found any, in which case there may be more.
+func (w *LinkWriter) EraseHistories(ctx context.Context) (bool, error) {
+	var ids []int64
+	err := w.conn.NewRaw(`SELECT link_id FROM erased_histories WHERE workspace_id = ? ORDER BY link_id LIMIT ?`,
+		w.workspaceID, models.MaxBatchSize).Scan(ctx, &ids)
+	if err != nil || len(ids) == 0 {
+		return false, failed("look for the history of erased links", err)
+	}
+
+	if _, err := w.eraseVersions(ctx, ids); err != nil {
+		return false, err
+	}
+	w.writes.Queue(`
+		DELETE FROM erased_histories AS erased WHERE workspace_id = $1 AND link_id = ANY($2)
+			AND NOT EXISTS (SELECT FROM link_versions WHERE link_id = erased.link_id OFFSET 0)`,
+		w.workspaceID, ids)
+	return true, nil
 }
 
 // eraseVersionsSQL takes the links' ids, and the limits on rows and on bytes. Its first row, with the tag 0, counts the
@@ -109,6 +138,8 @@ func (w *LinkWriter) queueErasure(ids []int64) {
 	for _, table := range tablesOfLinks {
 		w.writes.Queue(`DELETE FROM `+table+` WHERE link_id = ANY($1)`, ids)
 	}
+	// The keys of changes expire by themselves.
+	w.writes.Queue(`DELETE FROM idempotency_keys WHERE link_id = ANY($1) AND expires_at IS NULL`, ids)
 	w.queueUnreclaimed(len(ids))
 }
 

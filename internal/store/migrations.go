@@ -90,9 +90,10 @@ var migrationList = []Migration{
 		Locks:         []string{"logs", "instance", "clicks", "rollups", "click_partitions", "erasures"},
 	},
 	{
-		Name:      "0009_jobs.sql",
-		NewTables: []string{"jobs", "unreclaimed"},
-		Locks:     []string{"tags", "erasures"},
+		Name:              "0009_jobs.sql",
+		NewTables:         []string{"jobs", "erased_histories", "unreclaimed"},
+		Locks:             []string{"tags", "erasures"},
+		ConcurrentIndexes: []string{"idempotency_keys_by_link"},
 	},
 	{
 		Name:              "0010_lists.sql",

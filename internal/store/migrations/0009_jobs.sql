@@ -42,13 +42,24 @@ WHERE tags.id = counted.tag_id;
 ALTER TABLE erasures ADD version integer, ADD created_at timestamptz, ADD updated_at timestamptz,
     ADD deleted_at timestamptz, ADD code text COLLATE "C";
 
+-- The erased links whose earlier versions were too many for one transaction, until the last of those is deleted.
+CREATE TABLE erased_histories (
+    workspace_id bigint NOT NULL,
+    link_id      bigint NOT NULL,
+    PRIMARY KEY (workspace_id, link_id)
+);
+
+-- The key that made a link is erased with it.
+CREATE INDEX idempotency_keys_by_link ON idempotency_keys (link_id) WHERE expires_at IS NULL;
+
 -- One row: the links that were erased since their room was last given back.
 CREATE TABLE unreclaimed (
     only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     erased_links bigint NOT NULL DEFAULT 0,
     -- The time of the last erasure, if they are enough to be worth the work.
     due_since    timestamptz,
-    -- Set while a process is doing that work.
-    claimed_at   timestamptz
+    -- The last time at which a process was doing that work, and how often the work has begun without ending.
+    claimed_at   timestamptz,
+    attempts     integer NOT NULL DEFAULT 0
 );
 INSERT INTO unreclaimed DEFAULT VALUES;

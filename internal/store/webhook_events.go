@@ -145,6 +145,7 @@ func (s *Store) ChangedLinks(
 	limit int,
 ) ([]*ChangedLink, error) {
 	// The version that a change made is the first that was replaced after it, or else the present one.
+	// An erased link shows none of its versions, though some may still wait to be deleted.
 	query := s.db.NewRaw(`
 		SELECT l.position, l.at, l.kind, `+linkColumns+`,
 			(SELECT health FROM health_changes WHERE link_id = l.id AND position = l.position) AS logged_health
@@ -163,7 +164,7 @@ func (s *Store) ChangedLinks(
 			LEFT JOIN LATERAL (
 				(
 					SELECT replaced_by, `+versionColumns+` FROM link_versions
-					WHERE link_id = c.link_id AND replaced_by > c.position ORDER BY replaced_by LIMIT 1
+					WHERE link_id = links.id AND replaced_by > c.position ORDER BY replaced_by LIMIT 1
 				)
 				UNION ALL
 				SELECT NULL, `+versionColumns+` FROM links WHERE id = c.link_id

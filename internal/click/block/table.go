@@ -126,12 +126,38 @@ func (t *Table) Read(ctx context.Context, rows []Row, into *Rows) error {
 	for i, row := range rows {
 		t.readClick(int(row), linkIDs, &into.Clicks[start+i])
 	}
+	for trait := range clickdata.TraitCount {
+		if t.Parts.Has(PartOf(trait)) {
+			t.readTrait(trait, rows, into.Clicks[start:])
+		}
+	}
 	if t.Kind == DaySums {
 		into.Weights = append(into.Weights, t.columns[Weight].Values.Gather(rows, make([]int64, len(rows)))...)
 	}
 	return nil
 }
 
+// readTrait fills in one trait of the rows' clicks. Where the rows outnumber the texts, they share one copy of each.
+func (t *Table) readTrait(trait clickdata.Facet, rows []Row, clicks []clickdata.Click) {
+	column := t.columns[PartOf(trait)]
+	if len(rows) < column.Texts.Len() {
+		for i, row := range rows {
+			clicks[i].Traits[trait] = column.Texts.Copy(int(column.Values.At(int(row))))
+		}
+		return
+	}
+
+	copies := make([]string, column.Texts.Len())
+	for i, row := range rows {
+		index := int(column.Values.At(int(row)))
+		if copies[index] == "" {
+			copies[index] = column.Texts.Copy(index)
+		}
+		clicks[i].Traits[trait] = copies[index]
+	}
+}
+
+// readClick fills in all of a click but its traits.
 func (t *Table) readClick(row int, linkIDs []int64, click *clickdata.Click) {
 	number := func(part Part) int64 { return t.columns[part].Values.At(row) }
 
@@ -139,11 +165,6 @@ func (t *Table) readClick(row int, linkIDs []int64, click *clickdata.Click) {
 	click.LinkID = linkIDs[number(Link)]
 	click.IsBot = number(Flags)&IsBot != 0
 	click.IsFirst = number(Flags)&IsFirst != 0
-	for trait := range clickdata.TraitCount {
-		if part := PartOf(trait); t.Parts.Has(part) {
-			click.Traits[trait] = t.columns[part].Texts.Copy(int(number(part)))
-		}
-	}
 
 	if t.Kind == DaySums {
 		click.UnixMicro = number(Quarter) * int64(clickdata.QuarterHour)

@@ -116,16 +116,18 @@ func (s *Store) writeSearchIndex(
 }
 
 // waitingTextsSQL takes the edited links off their list, and adds the first new ones. It gives their ids, and the size
-// of their texts. A new link that has been edited waits for its turn among the new ones.
+// of their texts. A new link that has been edited waits for its turn among the new ones. Each edit still counts in the
+// size, so that the list never grows long.
 const waitingTextsSQL = `
 	WITH edited AS (
 		DELETE FROM search_edits
 		WHERE ctid = ANY(ARRAY(SELECT ctid FROM search_edits WHERE NOT is_erased LIMIT $2))
 		RETURNING link_id)
-	SELECT coalesce(array_agg(id), '{}'), coalesce(sum(greatest(octet_length(search_text), $3)), 0)
+	SELECT coalesce(array_agg(id) FILTER (WHERE id IS NOT NULL), '{}'),
+		coalesce(sum(greatest(octet_length(search_text), $3)), 0)
 	FROM (
-		SELECT l.* FROM edited, LATERAL (SELECT id, search_text FROM links WHERE id = link_id OFFSET 0) AS l
-		WHERE link_id <= $1
+		SELECT l.* FROM edited
+			LEFT JOIN LATERAL (SELECT id, search_text FROM links WHERE id = link_id OFFSET 0) AS l ON link_id <= $1
 		UNION ALL
 		(SELECT id, search_text FROM links WHERE id > $1 ORDER BY id LIMIT $2)) AS waiting`
 
@@ -138,6 +140,8 @@ func (x *searchIndexer) extend(ctx context.Context) (bool, error) {
 	if err := reads.send(ctx, x.conn); err != nil || size < minBlockBytes {
 		return false, err
 	}
+	// A block can stay short although more links wait, since erased links and repeated edits add nothing to it.
+	mayHaveMore := size >= maxBlockBytes
 
 	// The new block takes in those that are not much larger. That keeps blocks few, and rewrites a link only each time
 	// its block grows by half.
@@ -153,7 +157,8 @@ func (x *searchIndexer) extend(ctx context.Context) (bool, error) {
 		size += block.Size
 		x.drop(block)
 	}
-	return x.addBlock(ctx, linkIDs)
+	isFull, err := x.addBlock(ctx, linkIDs)
+	return isFull || mayHaveMore, err
 }
 
 func (x *searchIndexer) purge(ctx context.Context) (bool, error) {

@@ -148,6 +148,23 @@ func TestASearchUsesTheIndexOnlyWhereThatLeavesFewLinks(t *testing.T) {
 	}
 }
 
+func TestEditsOfAFewLinksDoNotPileUp(t *testing.T) {
+	t.Parallel()
+	s, count := openSearchedLinks(t)
+	s.add(20, "first", 0)
+	for round := range 15 {
+		s.change(0, 20, store.Updated, func(link *store.Link) {
+			link.DestinationURL = fmt.Sprint("https://example.com/round", round)
+		})
+	}
+	s.finish(s.db.ExtendSearchIndex)
+
+	if waiting := count(waitingLinksSQL); waiting != 0 {
+		t.Errorf("%d edits wait", waiting)
+	}
+	s.expect("first", "round13", "round14")
+}
+
 func TestLongTextsAreSpreadOverBlocks(t *testing.T) {
 	t.Parallel()
 	s, count := openSearchedLinks(t)

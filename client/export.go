@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
 	"maps"
 	"net/http"
@@ -36,15 +37,20 @@ func (f ExportFormat) mediaType() string {
 	}
 }
 
-// parquetEnd is the last bytes of a Parquet file.
-const parquetEnd = "PAR1"
+// endBytes is how much of its end tells whether a file is whole.
+const endBytes = 8
 
-// end returns the bytes with which a whole file ends.
-func (f ExportFormat) end() []byte {
-	if f == Parquet {
-		return []byte(parquetEnd)
+// isWhole reports whether a file of some size ends as one of this format must.
+func (f ExportFormat) isWhole(size int64, end []byte) bool {
+	if f != Parquet {
+		return bytes.HasSuffix(end, []byte("\n"))
 	}
-	return []byte("\n")
+	// Parquet ends with its footer, the footer's length and a mark. The mark alone also starts the file.
+	if len(end) < endBytes || !bytes.HasSuffix(end, []byte("PAR1")) {
+		return false
+	}
+	footerBytes := int64(binary.LittleEndian.Uint32(end))
+	return footerBytes > 0 && footerBytes < size-endBytes
 }
 
 // ExportOptions says how an export is written.
@@ -170,12 +176,12 @@ func (c *Client) exportOnce(
 		return nil, output.err
 	}
 	// A gateway can cut a body short and still end it properly.
-	if err == nil && !bytes.HasSuffix(output.lastBytes, options.Format.end()) {
+	if err == nil && !options.Format.isWhole(output.size, output.lastBytes) {
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
 		failure := request.brokeOff(err)
-		failure.retryable = !output.hasWritten
+		failure.retryable = output.size == 0
 		return failure, nil
 	}
 
@@ -188,9 +194,9 @@ func (c *Client) exportOnce(
 
 // exportWriter passes an export on to the caller's writer, and remembers how far it got.
 type exportWriter struct {
-	to         io.Writer
-	hasWritten bool
-	// lastBytes is enough of the end to tell whether the file is whole.
+	to   io.Writer
+	size int64
+	// lastBytes has up to endBytes.
 	lastBytes []byte
 	// err is the error of the caller's writer.
 	err error
@@ -201,9 +207,8 @@ func (w *exportWriter) Write(data []byte) (int, error) {
 	if w.err != nil {
 		return 0, w.err
 	}
-	w.hasWritten = true
-	const kept = len(parquetEnd)
-	w.lastBytes = append(w.lastBytes, data[max(len(data)-kept, 0):]...)
-	w.lastBytes = w.lastBytes[max(len(w.lastBytes)-kept, 0):]
+	w.size += int64(len(data))
+	w.lastBytes = append(w.lastBytes, data[max(len(data)-endBytes, 0):]...)
+	w.lastBytes = w.lastBytes[max(len(w.lastBytes)-endBytes, 0):]
 	return len(data), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/waypost/waypost/models"
@@ -32,6 +33,42 @@ func (s *Store) EachLinkAddress(ctx context.Context, ids []int64, visit func(*Li
 		return err
 	})
 	return failed("read links' addresses", s.sendBatch(ctx, &reads))
+}
+
+// CodeWalk reads the codes of a workspace's links outside the trash, newest first.
+type CodeWalk struct {
+	store       *Store
+	workspaceID models.WorkspaceID
+	// createdAt and linkID are those of the last link that was read.
+	createdAt pgtype.Timestamptz
+	linkID    int64
+}
+
+// WalkCodes begins a CodeWalk.
+func (s *Store) WalkCodes(workspaceID models.WorkspaceID) *CodeWalk {
+	start := pgtype.Timestamptz{InfinityModifier: pgtype.Infinity, Valid: true}
+	return &CodeWalk{store: s, workspaceID: workspaceID, createdAt: start}
+}
+
+// Step visits so many more links, or else all that are left.
+func (w *CodeWalk) Step(
+	ctx context.Context, count int, visit func(linkID, domainID int64, code string),
+) (hasMore bool, err error) {
+	const sql = `
+		SELECT id, domain_id, code, created_at FROM links
+		WHERE workspace_id = $1 AND deleted_at IS NULL AND (created_at, id) < ($2, $3)
+		ORDER BY created_at DESC, id DESC LIMIT $4`
+	values := parameters{w.workspaceID, w.createdAt, w.linkID, count}
+
+	err = w.store.ReadClicks(ctx, func(snapshot *Snapshot) error {
+		return eachRow(ctx, snapshot.conn, sql, values, func(row binaryRow) {
+			w.linkID = row.int64(0)
+			w.createdAt = pgtype.Timestamptz{Time: timeOf(row.unixMicro(3)), Valid: true}
+			visit(w.linkID, row.int64(1), string(row[2]))
+			count--
+		})
+	})
+	return count == 0, failed("read links' codes", err)
 }
 
 // HasGuardedSplitTest reports whether a link with a password, a click limit or a confirmation has or had variants.

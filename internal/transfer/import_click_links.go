@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"strings"
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/link/shortcode"
@@ -10,8 +9,6 @@ import (
 	"github.com/waypost/waypost/internal/transfer/format"
 	"github.com/waypost/waypost/models"
 )
-
-const maxCachedLinks = 100_000
 
 // clickRow is a row of a history.
 type clickRow = format.Row[format.Click]
@@ -27,9 +24,10 @@ type matchedClick struct {
 // clickMatcher checks the rows of a history, and finds their links. It does not touch the import's report,
 // so it can run ahead of the goroutine that does.
 type clickMatcher struct {
-	run *importRun
-	// linkIDs has the links that earlier rows have named.
-	linkIDs map[format.Address]int64
+	run   *importRun
+	known *knownCodes
+	// lookUps is how many codes the last batch had to look up.
+	lookUps int
 	samples int
 }
 
@@ -37,7 +35,7 @@ type clickMatcher struct {
 type targetsByKey = map[store.CodeKey][]store.Target
 
 func (r *importRun) newClickMatcher() *clickMatcher {
-	return &clickMatcher{run: r, linkIDs: map[format.Address]int64{}}
+	return &clickMatcher{run: r, known: newKnownCodes(r.db.Store.WalkCodes(r.caller.WorkspaceID()))}
 }
 
 // matchFile sends all of the file's rows in batches. It reads the next batch while the database looks up the last.
@@ -58,23 +56,34 @@ func (m *clickMatcher) matchFile(ctx context.Context, send func([]matchedClick) 
 
 // matchBatch gives each row its link, or else the reason why it fails.
 func (m *clickMatcher) matchBatch(ctx context.Context, rows []*clickRow) ([]matchedClick, error) {
-	// A sample needs more of its link than the id.
-	if len(m.linkIDs) >= maxCachedLinks || m.samples < models.MaxImportSamples {
-		clear(m.linkIDs)
+	if m.lookUps > 0 && m.known.walk != nil {
+		readMore := func(ctx context.Context) error { return m.known.readMore(ctx, m.lookUps) }
+		if err := m.run.db.Run(ctx, readMore); err != nil {
+			return nil, err
+		}
 	}
 
 	matched := make([]matchedClick, len(rows))
 	var keys []store.CodeKey
 	for i, row := range rows {
-		matched[i] = matchedClick{clickRow: row, linkID: m.linkIDs[row.Value.Address]}
-		if row.Err == nil && matched[i].linkID == 0 && shortcode.CouldMatch(row.Value.Code) {
-			keys = append(keys, store.NewCodeKey(m.domainOf(&row.Value).ID, row.Value.Code))
+		matched[i].clickRow = row
+		if row.Err != nil {
+			continue
+		}
+		domainID := m.domainOf(&row.Value).ID
+		// A sample needs more of its link than the id.
+		if m.samples == models.MaxImportSamples {
+			matched[i].linkID = m.known.linkID(domainID, row.Value.Code)
+		}
+		if matched[i].linkID == 0 && shortcode.CouldMatch(row.Value.Code) {
+			keys = append(keys, store.NewCodeKey(domainID, row.Value.Code))
 		}
 	}
 	targets, err := m.readTargets(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
+	m.lookUps = len(targets)
 
 	for i, row := range rows {
 		if row.Err == nil {
@@ -112,8 +121,7 @@ func (m *clickMatcher) matchRow(row *matchedClick, targets targetsByKey) error {
 			value.Code, m.run.domains.HostOf(domain))
 	}
 	row.linkID = target.LinkID
-	// The copies let go of the row's text.
-	m.linkIDs[format.Address{Host: strings.Clone(value.Host), Code: strings.Clone(value.Code)}] = target.LinkID
+	m.known.add(target.LinkID, domain.ID, value.Code)
 	if err := checkClick(value); err != nil {
 		return err
 	}

@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/testkit/apitest"
+	"github.com/waypost/waypost/models"
 )
 
 func TestImportedClicksJoinTheStatsOnceAndFireNothing(t *testing.T) {
@@ -120,6 +122,53 @@ func TestTwoImportsAtOnceStoreEachClickOnce(t *testing.T) {
 		ids[id] = true
 	}
 	equal(t, "the different ids, with the header", len(ids), 301)
+}
+
+func TestALargeImportEndsAmidAStreamOfSmallOnes(t *testing.T) {
+	w := start(t)
+	w.link("a")
+	const header = "id,code,clicked_at\n"
+	const largeRows = 20_000
+	large := header + rowsOf(largeRows, func(i int) string { return fmt.Sprintf("%d,a,2021-01-01T00:00:00Z", i) })
+
+	// Each small import has one of the large one's clicks, and one of its own.
+	var hasEnded atomic.Bool
+	smallImports := 0
+	created := together(2, func(i int) int64 {
+		if i == 0 {
+			defer hasEnded.Store(true)
+			events := importEvents(t, w.Client, "clicks=true&column=id=id", large)
+			return events[len(events)-1].Report.Created
+		}
+		var sum int64
+		for ; !hasEnded.Load(); smallImports++ {
+			const rows = "%d,a,2021-01-01T00:00:00Z\nsmall %[1]d,a,2021-01-02T00:00:00Z\n"
+			events := importEvents(t, w.Client, "clicks=true&column=id=id", header+fmt.Sprintf(rows, smallImports))
+			sum += events[len(events)-1].Report.Created
+		}
+		return sum
+	})
+
+	equal(t, "the clicks that all created", created[0]+created[1], int64(largeRows+smallImports))
+	reads(t, w.Client, `stats { clicks }`, fmt.Sprintf("{clicks:%d}", largeRows+smallImports))
+	equal(t, "the turns that are held", w.count(`SELECT count(turn_holder) FROM imported_key_states`), 0)
+}
+
+func TestLaterBatchesOfAHistoryFindTheirLinksAsTheFirstDoes(t *testing.T) {
+	w := start(t)
+	for _, code := range []string{"first", "exact", "spelled", "größe"} {
+		w.link(code)
+	}
+	w.Delete(object{"id": w.link("erased").ID})
+	emptyTrash(w.Client, object{})
+
+	firstBatch := rowsOf(models.MaxBatchSize, func(int) string { return "first,2021-01-01T00:00:00Z" })
+	codes := []string{"erased", "exact", "none", "SPELLED.", "gro\u0308ße", "exact"}
+	later := rowsOf(len(codes), func(i int) string { return codes[i] + ",2021-01-01T00:00:00Z" })
+	imports(t, w.Client, "clicks=true", "code,clicked_at\n"+firstBatch+later, "1004 0 2")
+	w.hasLink("exact", "clickCount", "{clickCount:2}")
+	w.hasLink("spelled", "clickCount", "{clickCount:1}")
+	w.hasLink("größe", "clickCount", "{clickCount:1}")
 }
 
 func TestRowsWithOneIDAreOneClickWhateverTheirTimes(t *testing.T) {

@@ -8,12 +8,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
-	"github.com/waypost/waypost/models"
 )
 
 // ImportedBatch is some clicks that no import had stored when their keys were looked up.
 type ImportedBatch struct {
-	WorkspaceID models.WorkspaceID
+	Importer
 	// LastImport is that of the workspace's ImportedKeyState, as it was before the keys were looked up.
 	LastImport int64
 	Clicks     []clickdata.Click
@@ -23,13 +22,14 @@ type ImportedBatch struct {
 // ImportClicks stores and counts a batch's clicks, with their keys, and moves the batch's LastImport on.
 // It leaves out the clicks of links that have been erased meanwhile, and may change both lists.
 //
-// If another import has stored clicks in the workspace since LastImport, it stores nothing and returns false.
-// The caller must then look the keys up again.
+// If another import has stored clicks in the workspace since LastImport, or has the workspace's turn, it stores nothing
+// and returns false. The caller must then take the turn, and look the keys up again.
 func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStored bool, err error) {
 	sortKeys(batch.Keys)
 	linkIDs := slices.Compact(column(batch.Keys, func(key StoredKey) int64 { return key.LinkID }))
 
 	var runID, lastImport int64
+	var isAnothersTurn bool
 	var erasedIDs []int64
 	var carried []carriedClicks
 	w, err := s.beginLogWrite(ctx, ClickLog, func(reads *statements) {
@@ -39,9 +39,10 @@ func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStore
 		lock.QueryRow(func(row pgx.Row) error { return row.Scan(&runID) })
 
 		const stateSQL = `SELECT (` + lastImportSQL + `),
-			ARRAY(SELECT link_id FROM erasures WHERE link_id = ANY($2) ORDER BY link_id)`
-		state := reads.Queue(stateSQL, batch.WorkspaceID, linkIDs)
-		state.QueryRow(func(row pgx.Row) error { return row.Scan(&lastImport, &erasedIDs) })
+			EXISTS (SELECT FROM imported_key_states state WHERE workspace_id = $1 AND ` + isAnothersTurnSQL + `),
+			ARRAY(SELECT link_id FROM erasures WHERE link_id = ANY($3) ORDER BY link_id)`
+		state := reads.Queue(stateSQL, batch.WorkspaceID, batch.ID, linkIDs)
+		state.QueryRow(func(row pgx.Row) error { return row.Scan(&lastImport, &isAnothersTurn, &erasedIDs) })
 
 		const carriedSQL = `SELECT link_id, unexplained FROM carried_clicks WHERE link_id = ANY($1) AND unexplained > 0`
 		collect(reads.Queue(carriedSQL, linkIDs), &carried)
@@ -51,7 +52,7 @@ func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStore
 	}
 	defer w.release(ctx)
 
-	if lastImport != batch.LastImport {
+	if lastImport != batch.LastImport || isAnothersTurn {
 		return false, nil
 	}
 	batch.dropLinks(erasedIDs)
@@ -60,17 +61,18 @@ func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStore
 	}
 
 	// No two writes to the log have the same time, so these numbers give each click an id of its own.
+	segmentID := w.now.UnixMicro() + w.idOffset
 	for i := range batch.Clicks {
 		click := &batch.Clicks[i]
 		click.WorkspaceID = batch.WorkspaceID
-		click.SegmentID = w.now.UnixMicro() + w.idOffset
+		click.SegmentID = segmentID
 		click.SegmentOffset = math.MinInt32 + int32(i)
 	}
 
 	w.queueKeyRun(runID, batch.WorkspaceID, batch.Keys)
 	w.writes.Queue(`
 		INSERT INTO imported_key_states (workspace_id, last_import) VALUES ($1, $2)
-		ON CONFLICT (workspace_id) DO UPDATE SET last_import = $2`, batch.WorkspaceID, runID)
+		ON CONFLICT (workspace_id) DO UPDATE SET last_import = $2`, batch.WorkspaceID, segmentID)
 	w.queueRevision(batch.WorkspaceID)
 	w.queueCounts(w.deductFromCarried(batch.Clicks, carried))
 	if err := w.appendClicks(ctx, &ClickBatch{Clicks: batch.Clicks}); err != nil {
@@ -79,7 +81,7 @@ func (s *Store) ImportClicks(ctx context.Context, batch *ImportedBatch) (isStore
 	if err := w.commit(ctx); err != nil {
 		return false, err
 	}
-	batch.LastImport = runID
+	batch.LastImport = segmentID
 	return true, nil
 }
 

@@ -2,13 +2,10 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/waypost/waypost/models"
 )
@@ -21,51 +18,44 @@ const (
 	unpackedKeysPerStep   = 20_000
 )
 
-// eraseImportedKeys removes some of the keys of erased links' imported clicks. Call it with the same links until it
-// reports no more. It uses a transaction of its own, so the caller must hold no log's lock.
-func (s *Store) eraseImportedKeys(
-	ctx context.Context, workspaceID models.WorkspaceID, sortedLinkIDs []int64,
-) (hasMore bool, err error) {
-	linksHash := hashOfIDs(sortedLinkIDs)
-	var search keySearch
+// keyErasure removes the keys of some erased links' imported clicks.
+type keyErasure struct {
+	store       *Store
+	workspaceID models.WorkspaceID
+	// linkIDs are sorted.
+	linkIDs []int64
+	// through is the key through which none of the links' keys is left.
+	through ImportedClick
+}
+
+// step removes some of the keys. It uses a transaction of its own, so the caller must hold no log's lock.
+func (e *keyErasure) step(ctx context.Context) (hasMore bool, err error) {
+	search := keySearch{after: e.through}
 	var hasUnpacked bool
-	var erasedThrough pgtype.UUID
-	w, err := s.beginLogWrite(ctx, keyLog, func(reads *statements) {
-		queued := reads.Queue(keyRunsSQL+`,
-			(SELECT erased_through FROM imported_key_states WHERE workspace_id = $1 AND erased_links = $2)`,
-			workspaceID, linksHash)
-		queued.QueryRow(func(row pgx.Row) error { return row.Scan(&search.runIDs, &hasUnpacked, &erasedThrough) })
+	w, err := e.store.beginLogWrite(ctx, keyLog, func(reads *statements) {
+		queued := reads.Queue(keyRunsSQL, e.workspaceID)
+		queued.QueryRow(func(row pgx.Row) error { return row.Scan(&search.runIDs, &hasUnpacked) })
 	})
 	if err != nil {
 		return false, err
 	}
 	defer w.release(ctx)
+	if len(search.runIDs) == 0 && !hasUnpacked {
+		return false, nil
+	}
 
-	search.after = keyFromUUID(erasedThrough.Bytes[:])
-	through, err := w.eraseNextKeys(ctx, search, sortedLinkIDs, hasUnpacked)
+	through, err := w.eraseNextKeys(ctx, search, e.linkIDs, hasUnpacked)
 	if err != nil {
 		return false, failed("erase the keys of imported clicks", err)
 	}
-
-	hasMore = through != highestKey
-	if hasMore {
-		w.writes.Queue(`
-			INSERT INTO imported_key_states (workspace_id, erased_links, erased_through) VALUES ($1, $2, $3)
-			ON CONFLICT (workspace_id) DO UPDATE SET erased_links = $2, erased_through = $3`,
-			workspaceID, linksHash, through.asUUID())
-	} else if len(search.runIDs) > 0 || hasUnpacked || erasedThrough.Valid {
-		w.queueEndKeyErasure(workspaceID)
+	if through == highestKey {
+		w.queueDeleteEmptyRuns(e.workspaceID)
 	}
-	return hasMore, w.commit(ctx)
-}
-
-func hashOfIDs(ids []int64) []byte {
-	packed := make([]byte, 0, 8*len(ids))
-	for _, id := range ids {
-		packed = binary.BigEndian.AppendUint64(packed, uint64(id))
+	if err := w.commit(ctx); err != nil {
+		return false, err
 	}
-	sum := sha256.Sum256(packed)
-	return sum[:]
+	e.through = through
+	return through != highestKey, nil
 }
 
 // eraseNextKeys removes the first of the links' keys behind search.after. It returns the key through which none of
@@ -76,13 +66,13 @@ func (w *logWriter) eraseNextKeys(
 	start, _ := slices.BinarySearch(sortedLinkIDs, search.after.LinkID)
 	end := min(start+keyLinksPerStep, len(sortedLinkIDs))
 	linkIDs := sortedLinkIDs[start:end]
-	if len(linkIDs) == 0 || len(search.runIDs) == 0 && !hasUnpacked {
+	if len(linkIDs) == 0 {
 		return highestKey, nil
 	}
 
 	if hasUnpacked {
-		deleted, err := w.deleteUnpackedKeys(ctx, linkIDs)
-		if err != nil || deleted == unpackedKeysPerStep {
+		isAll, err := w.queueDeleteUnpackedKeys(ctx, linkIDs)
+		if err != nil || !isAll {
 			return search.after, err
 		}
 	}
@@ -107,25 +97,23 @@ func (w *logWriter) eraseNextKeys(
 	return through, err
 }
 
-// deleteUnpackedKeys deletes some of the links' rows in imported_clicks, and returns their number.
-func (w *logWriter) deleteUnpackedKeys(ctx context.Context, linkIDs []int64) (int64, error) {
-	var deleted int64
-	err := withPgx(w.conn, func(conn *pgx.Conn) error {
-		result, err := conn.Exec(ctx, `
-			DELETE FROM imported_clicks
-			WHERE ctid = ANY(ARRAY(SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2))`,
-			linkIDs, unpackedKeysPerStep)
-		deleted = result.RowsAffected()
-		return err
+// queueDeleteUnpackedKeys deletes the links' first rows in imported_clicks, and reports whether those are all.
+func (w *logWriter) queueDeleteUnpackedKeys(ctx context.Context, linkIDs []int64) (isAll bool, err error) {
+	const firstRowsSQL = `SELECT ctid FROM imported_clicks WHERE link_id = ANY($1) LIMIT $2`
+	var count int64
+	err = withPgx(w.conn, func(conn *pgx.Conn) error {
+		const sql = `SELECT count(*) FROM (` + firstRowsSQL + `) AS first_rows`
+		return conn.QueryRow(ctx, sql, linkIDs, unpackedKeysPerStep).Scan(&count)
 	})
-	return deleted, err
+	if count > 0 {
+		w.writes.Queue(`DELETE FROM imported_clicks WHERE ctid = ANY(ARRAY(`+firstRowsSQL+`))`,
+			linkIDs, unpackedKeysPerStep)
+	}
+	return count < unpackedKeysPerStep, err
 }
 
-// queueEndKeyErasure forgets how far the erasure had come, and deletes the runs that it has emptied.
-func (w *logWriter) queueEndKeyErasure(workspaceID models.WorkspaceID) {
-	w.writes.Queue(`
-		UPDATE imported_key_states SET erased_links = NULL, erased_through = NULL
-		WHERE workspace_id = $1 AND erased_links IS NOT NULL`, workspaceID)
+// queueDeleteEmptyRuns deletes the runs that an erasure has emptied, unless they are part of a merge.
+func (w *logWriter) queueDeleteEmptyRuns(workspaceID models.WorkspaceID) {
 	w.writes.Queue(`
 		DELETE FROM imported_key_runs run
 		WHERE workspace_id = $1 AND merges_into IS NULL

@@ -61,7 +61,7 @@ func (k *keyTest) newBatch(workspaceID models.WorkspaceID, linkIDs ...int64) *Im
 	state, err := k.store.ImportedKeyState(k.Context(), workspaceID)
 	k.check(err)
 
-	batch := &ImportedBatch{WorkspaceID: workspaceID, LastImport: state.LastImport}
+	batch := &ImportedBatch{Importer: NewImporter(workspaceID), LastImport: state.LastImport}
 	batch.Clicks = []clickdata.Click{{LinkID: linkIDs[0], UnixMicro: time.Now().UnixMicro()}}
 	for _, linkID := range slices.Repeat(linkIDs, 2) {
 		batch.Keys = append(batch.Keys, StoredKey{ImportedClick: ImportedClick{LinkID: linkID, Key: k.random.Int64()}})
@@ -113,10 +113,11 @@ func (k *keyTest) compactAll() {
 // erase erases the keys of some links, and calls between after each step. It returns the number of steps.
 func (k *keyTest) erase(sortedLinkIDs []int64, between func()) int {
 	k.Helper()
+	erasure := &keyErasure{store: k.store, workspaceID: DefaultWorkspace, linkIDs: sortedLinkIDs}
 	steps := 0
 	for hasMore := true; hasMore; steps++ {
 		var err error
-		hasMore, err = k.store.eraseImportedKeys(k.Context(), DefaultWorkspace, sortedLinkIDs)
+		hasMore, err = erasure.step(k.Context())
 		k.check(err)
 		between()
 	}
@@ -257,6 +258,69 @@ func TestABatchIsRefusedOnlyAfterAnotherImportIntoItsWorkspace(t *testing.T) {
 	k.wantKeys(1)
 }
 
+func TestABatchIsRefusedAfterAnotherImportIntoADatabaseThatWentBackInTime(t *testing.T) {
+	k := newKeyTest(t)
+	k.importRuns(1, 1, func() int64 { return 7 })
+	stale := k.newBatch(DefaultWorkspace, 7)
+	_, err := k.store.db.ExecContext(t.Context(), `
+		TRUNCATE imported_key_runs, imported_key_pages, imported_key_states;
+		UPDATE logs SET position = 0 WHERE name = ?`, keyLog)
+	k.check(err)
+
+	k.importRuns(1, 1, func() int64 { return 7 })
+	if k.tryImport(stale) {
+		t.Error("a batch was stored although its keys had been looked up before another import")
+	}
+}
+
+func TestImportsWaitForTheOneThatHasTheTurnUntilItEndsOrFallsSilent(t *testing.T) {
+	k := newKeyTest(t)
+	takesTurn := func(batch *ImportedBatch) bool {
+		hasTurn, err := k.store.TakeImportTurn(t.Context(), batch.Importer)
+		k.check(err)
+		return hasTurn
+	}
+	first := k.newBatch(DefaultWorkspace, 7)
+	second := k.newBatch(DefaultWorkspace, 7)
+	if !takesTurn(first) || takesTurn(second) {
+		t.Fatal("the turn did not go to the first import alone")
+	}
+	k.check(k.store.EndImportTurn(t.Context(), second.Importer))
+	if k.tryImport(second) {
+		t.Error("a batch was stored in another import's turn")
+	}
+	if !takesTurn(first) || !k.tryImport(first) || !k.tryImport(k.newBatch(DefaultWorkspace+1, 8)) {
+		t.Error("the turn held up its own import, or another workspace's")
+	}
+
+	k.number(`UPDATE imported_key_states SET turn_at = turn_at - interval '15 seconds' RETURNING 0`)
+	if !takesTurn(second) {
+		t.Fatal("a silent import has kept the turn")
+	}
+	k.check(k.store.EndImportTurn(t.Context(), second.Importer))
+	k.importRuns(1, 1, func() int64 { return 7 })
+}
+
+func TestTwoErasuresOfKeysThatTakeTurnsBothEnd(t *testing.T) {
+	k := newKeyTest(t)
+	// A step takes fewer links than either erasure has, as when two replicas begin while a campaign is being erased.
+	linkIDs := make([]int64, keyLinksPerStep+2)
+	for i := range linkIDs {
+		linkIDs[i] = int64(1 + i)
+	}
+	k.tryImport(k.newBatch(DefaultWorkspace, 1, keyLinksPerStep+2, keyLinksPerStep+3))
+
+	other := &keyErasure{store: k.store, workspaceID: DefaultWorkspace, linkIDs: linkIDs[:keyLinksPerStep+1]}
+	steps := k.erase(linkIDs, func() {
+		_, err := other.step(t.Context())
+		k.check(err)
+	})
+	if steps != 2 || other.through != highestKey {
+		t.Errorf("one erasure took %d steps, and the other has come to %v", steps, other.through)
+	}
+	k.wantKeys(1)
+}
+
 func TestABatchLosesTheClicksOfALinkThatWasErasedMeanwhile(t *testing.T) {
 	k := newKeyTest(t)
 	batch := k.newBatch(DefaultWorkspace, 7, 8)
@@ -268,6 +332,27 @@ func TestABatchLosesTheClicksOfALinkThatWasErasedMeanwhile(t *testing.T) {
 	k.wantKeys(1)
 	if clicks := k.number(`SELECT position FROM logs WHERE name = 'clicks'`); clicks != 1 || len(k.stored) != 2 {
 		t.Errorf("%d clicks and %d keys were stored, want 1 and 2", clicks, len(k.stored))
+	}
+}
+
+func TestAWalkOfCodesHasEachLinkOfItsWorkspaceOnce(t *testing.T) {
+	k := newKeyTest(t)
+	_, err := k.store.db.ExecContext(t.Context(), `
+		INSERT INTO links (id, workspace_id, domain_id, created_at, updated_at, version, is_custom,
+			code, folded_code, destination_url, tag_ids, search_text)
+		SELECT i, 1, 1, now(), now(), 1, true, i, i, 'https://example.com/', '{}', '' FROM generate_series(1, 5) i`)
+	k.check(err)
+
+	for workspaceID, want := range map[models.WorkspaceID]string{DefaultWorkspace: "54321", DefaultWorkspace + 1: ""} {
+		walk := k.store.WalkCodes(workspaceID)
+		var codes string
+		for hasMore := true; hasMore; {
+			hasMore, err = walk.Step(t.Context(), 2, func(_, _ int64, code string) { codes += code })
+			k.check(err)
+		}
+		if codes != want {
+			t.Errorf("workspace %d has the codes %q, want %q", workspaceID, codes, want)
+		}
 	}
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/store"
-	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/internal/transfer/scratch"
 )
 
@@ -22,6 +22,7 @@ const (
 // Keys are hashes, so a batch's keys lie all through the stored ones, and looking them up for each batch would read
 // those again and again. The writer therefore sorts all of the file's keys, and looks them up once before it writes.
 // It looks again only when the store refuses a batch because another import has written in between.
+// It then takes the workspace's turn first, so that this does not happen again.
 type clickWriter struct {
 	*clickImport
 	// sortedKeys is nil until the keys are first looked up.
@@ -34,6 +35,8 @@ type clickWriter struct {
 	records []byte
 	// batch has those of them that are new.
 	batch store.ImportedBatch
+	// turnAt is when the writer last asked for the workspace's turn, and is zero if it has not.
+	turnAt time.Time
 }
 
 // waitingClick is a click's keys, and the place of its record in clickWriter.records.
@@ -48,9 +51,10 @@ func (c *clickImport) writeSorted(ctx context.Context) error {
 		clickImport: c,
 		taken:       newTakenKeys(c.file.Rows),
 		waiting:     make([]waitingClick, 0, min(c.file.Rows, clicksPerWrite)),
-		batch:       store.ImportedBatch{WorkspaceID: c.caller.WorkspaceID()},
+		batch:       store.ImportedBatch{Importer: store.NewImporter(c.caller.WorkspaceID())},
 	}
 	defer w.close()
+	defer w.endTurn(ctx)
 
 	if err := w.findTakenKeys(ctx); err != nil {
 		return err
@@ -109,7 +113,7 @@ func (w *clickWriter) writeWaiting(ctx context.Context) error {
 	w.report.Unchanged += int64(len(w.waiting) - added)
 	w.waiting = w.waiting[:0]
 	w.records = w.records[:0]
-	return w.report.rowProgress()
+	return w.showProgress(ctx)
 }
 
 // storeNewClicks returns the number of waiting clicks that no import has stored. Unless in a dry run, it stores them.
@@ -128,9 +132,8 @@ func (w *clickWriter) storeNewClicks(ctx context.Context) (int, error) {
 			return added, err
 		}
 
-		// The pause lets the other import go on, so that two do not make each other search after every batch.
-		if !feed.Pause(ctx) {
-			return 0, ctx.Err()
+		if err := w.awaitTurn(ctx); err != nil {
+			return 0, err
 		}
 		if err := w.findTakenKeys(ctx); err != nil {
 			return 0, err
@@ -162,12 +165,14 @@ func (w *clickWriter) findTakenKeys(ctx context.Context) error {
 		return err
 	}
 	w.batch.LastImport = state.LastImport
+	// A key that was found before is gone if the database has gone back in time.
+	clear(w.taken)
 	// Within a file, only clicks with one id and different times share a key.
 	if !state.MayHaveKeys && !w.hasIDs {
 		return nil
 	}
 	if w.sortedKeys == nil {
-		if err := w.sortKeys(); err != nil {
+		if err := w.sortKeys(ctx); err != nil {
 			return err
 		}
 	}
@@ -213,11 +218,11 @@ func (w *clickWriter) runSearch(ctx context.Context, search *keySearch) error {
 	}
 	search.keys = search.keys[:0]
 	search.places = search.places[:0]
-	return w.report.rowProgress()
+	return w.showProgress(ctx)
 }
 
 // sortKeys gives the keys of all the file's clicks to a new sorter.
-func (w *clickWriter) sortKeys() error {
+func (w *clickWriter) sortKeys(ctx context.Context) error {
 	var err error
 	w.sortedKeys, err = scratch.NewSorter(w.config.ScratchDir, sorterBytes)
 	if err != nil {
@@ -242,7 +247,7 @@ func (w *clickWriter) sortKeys() error {
 		}
 
 		if keys.byMeaning.place%keysPerSearch == 0 {
-			if err := w.report.rowProgress(); err != nil {
+			if err := w.showProgress(ctx); err != nil {
 				return err
 			}
 		}

@@ -24,10 +24,10 @@ CREATE TABLE imported_key_pages (
 ALTER TABLE imported_key_pages ALTER keys SET STORAGE PLAIN, ALTER keys SET STATISTICS 0;
 
 CREATE TABLE imported_key_states (
-    workspace_id   bigint PRIMARY KEY,
-    -- The last run that an import has added.
-    last_import    bigint NOT NULL DEFAULT 0,
-    -- While keys are being erased: a hash of the links' ids, and the key through which none of theirs is left.
-    erased_links   bytea,
-    erased_through uuid
+    workspace_id bigint PRIMARY KEY,
+    -- The segment id of the last batch that an import has stored. No other batch has it, even after a restore.
+    last_import  bigint NOT NULL DEFAULT 0,
+    -- The import that others must wait for, and when it last showed that it is running.
+    turn_holder  bigint,
+    turn_at      timestamptz
 );

@@ -91,7 +91,8 @@ func (s *Store) BeginClickErasure(ctx context.Context, workspaceID models.Worksp
 	}
 
 	e.undone = e.linkIDs
-	e.stages = append(e.stages, e.eraseDeliveries, e.eraseKeys, e.sealHead, s.ConvertRollups, e.rewriteBlock, e.finish)
+	keys := &keyErasure{store: s, workspaceID: workspaceID, linkIDs: e.linkIDs}
+	e.stages = append(e.stages, e.eraseDeliveries, keys.step, e.sealHead, s.ConvertRollups, e.rewriteBlock, e.finish)
 	return e, nil
 }
 
@@ -131,10 +132,6 @@ func (e *ClickErasure) eraseDeliveries(ctx context.Context) (bool, error) {
 	}
 	e.undone = e.undone[len(linkIDs):]
 	return len(e.undone) > 0, nil
-}
-
-func (e *ClickErasure) eraseKeys(ctx context.Context) (bool, error) {
-	return e.store.eraseImportedKeys(ctx, e.workspaceID, e.linkIDs)
 }
 
 // sealHead moves the links' clicks that are still rows into blocks.

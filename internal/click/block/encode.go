@@ -89,34 +89,38 @@ type Encoder struct {
 func (e *Encoder) Encode(rows Rows) ([]*Block, error) {
 	var blocks []*Block
 	for chunk, size := range rows.Chunks() {
+		linkIDs := chunk.numbers(Link)
+		slices.Sort(linkIDs)
+		linkIDs = slices.Compact(linkIDs)
+
 		made := newBlock(chunk.describe(size))
 		for part := range columnsOf(made.Kind).All() {
 			if part.isTrait() && !chunk.hasTrait(part) {
 				continue
 			}
-			data, err := e.encodeColumn(chunk, part)
+			data, err := e.encodeColumn(chunk, part, len(linkIDs))
 			if err != nil {
 				return nil, err
 			}
 			made.add(part, data)
 		}
 
-		linkIDs := chunk.numbers(Link)
-		slices.Sort(linkIDs)
-		made.add(LinkFilter, encodeLinkFilter(slices.Compact(linkIDs)))
+		made.add(LinkFilter, encodeLinkFilter(linkIDs))
 		blocks = append(blocks, made)
 	}
 	return blocks, nil
 }
 
-func (e *Encoder) encodeColumn(rows Rows, part Part) ([]byte, error) {
+func (e *Encoder) encodeColumn(rows Rows, part Part, distinctLinks int) ([]byte, error) {
 	count := len(rows.Clicks)
 	if part.isTrait() {
 		return e.texts.write(count, func(i int) textRow { return textRow{rows.Clicks[i].Traits[part-firstTrait]} })
 	}
 
 	numbers := rows.numbers(part)
-	if PartsOf(Flags, Link, SegmentID, Weight).Has(part) {
+	// In a campaign nearly every click has a link of its own, and a dictionary would only add two bytes to each.
+	repeatsLinks := 10*distinctLinks < 9*count
+	if PartsOf(Flags, SegmentID, Weight).Has(part) || part == Link && repeatsLinks {
 		return e.repeated.write(count, func(i int) repeatedRow { return repeatedRow{numbers[i]} })
 	}
 	return e.near.write(count, func(i int) nearRow { return nearRow{numbers[i]} })

@@ -111,9 +111,6 @@ var migrationList = []Migration{
 		NewTables: []string{"imported_key_runs", "imported_key_pages", "imported_key_states"},
 		Locks:     []string{"logs"},
 	},
-	{
-		Name: "0013_fair.sql",
-	},
 }
 
 //go:embed migrations/*.sql

@@ -47,6 +47,8 @@ type Sender struct {
 	counts  attemptCounts
 	// underWay counts, by the webhook's id, the claims whose results are not stored yet. Only Run's goroutine uses it.
 	underWay map[int64]int64
+	// throttle is also used only by that goroutine.
+	throttle *throttle
 
 	mu sync.Mutex
 	// finished has the results that wait to be stored.
@@ -57,6 +59,7 @@ type Sender struct {
 func (s *Sender) Run(ctx context.Context) {
 	s.wake = make(chan struct{}, 1)
 	s.underWay = map[int64]int64{}
+	s.throttle = newThrottle()
 	s.transport = s.Guard.Transport(attemptsPerWebhook)
 	defer s.transport.CloseIdleConnections()
 
@@ -86,7 +89,7 @@ func (s *Sender) isDue(state *feed.State) bool {
 		return true
 	}
 	return slices.ContainsFunc(state.Work.DueWebhookIDs, func(id int64) bool {
-		return s.underWay[id] < attemptsPerWebhook
+		return s.underWay[id] < attemptsPerWebhook && !s.throttle.holdsBack(id, time.Now())
 	})
 }
 
@@ -98,7 +101,8 @@ func (s *Sender) send(ctx, attemptsCtx context.Context) error {
 		return err
 	}
 
-	claims, err := s.Store.ClaimDeliveries(ctx, s.underWay, attemptsPerWebhook, lease)
+	taken := s.throttle.beginRound(s.underWay, time.Now())
+	claims, err := s.Store.ClaimDeliveries(ctx, taken, attemptsPerWebhook, lease)
 	for _, claim := range claims {
 		s.underWay[claim.WebhookID]++
 		s.workers.Go(func() { s.finish(s.attempt(attemptsCtx, claim)) })
@@ -134,6 +138,9 @@ func (s *Sender) storeResults(ctx context.Context) error {
 	for _, result := range results {
 		if result.State != models.DeliveryPending {
 			s.queue.full.remove(result.WebhookID)
+		}
+		if result.Attempt != nil {
+			s.throttle.note(result.WebhookID, result.Attempt, time.Now())
 		}
 		s.underWay[result.WebhookID]--
 		if s.underWay[result.WebhookID] == 0 {

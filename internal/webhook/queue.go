@@ -18,6 +18,7 @@ const (
 	// workspaceTurn is how long a step works on one workspace's webhooks before it goes on to the next workspace.
 	workspaceTurn = 100 * time.Millisecond
 	// fullPause is how long a webhook with a full backlog is left alone, unless a delivery of it ends here.
+	// A process that ends one queues the next events itself, so only room that an erasure has made waits this long.
 	fullPause = 10 * time.Minute
 )
 

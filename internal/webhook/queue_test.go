@@ -61,6 +61,7 @@ func (f *queueFixture) change(workspaceID models.WorkspaceID, position int64) {
 		VALUES ($2, now(), $1, 1, 1, 'updated', 'a')`, workspaceID, position)
 	check(f.t, err)
 
+	f.monitor.Wake()
 	for state := f.monitor.State(); state.Links.Position != position; state = f.monitor.State() {
 		select {
 		case <-state.Changed:

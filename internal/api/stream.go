@@ -22,6 +22,9 @@ const (
 	EventBytes = 300
 )
 
+// shortSpan is as many positions as a few shared pages cover. Reading those costs less than a query of one's own.
+const shortSpan = 4 * EventPageSize
+
 // Event is an entry of a log that is ready to send. Subscribers share it, so nothing may change it.
 type Event[Edge, Facts any] struct {
 	Position int64
@@ -59,7 +62,8 @@ func (f Follower[Edge, Facts]) Start(ctx context.Context, db *Database, after *s
 			return nil, err
 		}
 	}
-	return &Stream[Edge]{db: db, log: f.Log, reader: reader, nextEdges: f.nextEdges}, nil
+	isResuming := head.Position-reader.Position > shortSpan
+	return &Stream[Edge]{db: db, log: f.Log, reader: reader, nextEdges: f.nextEdges, isResuming: isResuming}, nil
 }
 
 // nextEdges returns what the subscriber gets of the stream's next page, and the position at which that page ends.
@@ -88,7 +92,7 @@ func (f Follower[Edge, Facts]) nextPage(
 	stream *Stream[Edge],
 ) (feed.Page[*Event[Edge, Facts]], error) {
 	// Far back in the log nobody would share a page, and reading every workspace's entries there costs the most.
-	if stream.head-stream.reader.Position <= EventPageSpan {
+	if !stream.isResuming && stream.head-stream.reader.Position <= EventPageSpan {
 		page, isShared, err := f.Shared.Next(ctx, stream.reader, stream.head)
 		if isShared {
 			return page, nil
@@ -104,7 +108,16 @@ func (f Follower[Edge, Facts]) nextPage(
 		return feed.Page[*Event[Edge, Facts]]{}, err
 	}
 	defer slot.Release()
-	return f.Load(ctx, stream.reader.Position, stream.head)
+
+	page, err := f.Load(ctx, stream.reader.Position, stream.head)
+	if err != nil {
+		return page, err
+	}
+	isPageShort := page.Through-stream.reader.Position <= shortSpan
+	if isPageShort || stream.head-page.Through <= shortSpan {
+		stream.isResuming = false
+	}
+	return page, nil
 }
 
 // Stream is one subscriber's place in a log. The subscriber calls Wait and Read in turn, at its own pace.
@@ -117,6 +130,9 @@ type Stream[Edge any] struct {
 	nextEdges func(context.Context, *Stream[Edge]) (edges []Edge, through int64, err error)
 	// head is the position at which the log ended when Wait last returned.
 	head int64
+	// isResuming is true while a stream that began well behind the log's end reads pages of its own. With a narrow
+	// filter, one of those covers as much as hundreds of shared ones. It ends near the log's end, or at a short page.
+	isResuming bool
 	// metOutage is true if the last Read found the database down.
 	metOutage bool
 }

@@ -106,6 +106,32 @@ func TestAStreamHasWhatItPicksAfterItsStartWithNoGapOrRepeat(t *testing.T) {
 	expectEdges(t, start(t, db, follower, early), 11, 12, 14)
 }
 
+func TestAResumedStreamPassesUnwantedEntriesByItselfAndThenSharesPages(t *testing.T) {
+	t.Parallel()
+	db := newTestDatabase(t)
+	follower := newFollower(t, db)
+	sharedLoads := 0
+	follower.Shared = feed.NewSharedPages(func(after, through int64) (feed.Page[*testEvent], error) {
+		sharedLoads++
+		return db.loadChanges(t.Context(), after, through)
+	})
+	early := latestCursor(t, db)
+	db.exec(t, `UPDATE logs SET position = position + $1 WHERE name = 'links'`, EventPageSpan/2)
+	db.appendChange(t, 1, 10)
+
+	stream := start(t, db, follower, early)
+	expectEdges(t, stream, 10)
+	if sharedLoads != 0 {
+		t.Errorf("it caught up through %d shared pages", sharedLoads)
+	}
+
+	db.appendChange(t, 1, 11)
+	expectEdges(t, stream, 11)
+	if sharedLoads == 0 {
+		t.Error("it shares no page at the log's end")
+	}
+}
+
 func TestAStreamReadsTheSamePageAgainAfterAnOutage(t *testing.T) {
 	t.Parallel()
 	db := newTestDatabase(t)

@@ -17,9 +17,9 @@ import (
 const maxChangesPerHeartbeat = 500
 
 const (
-	// revisionPollInterval is how long a screen can miss an import or an erasure of clicks.
+	// revisionPollInterval is how often a screen asks whether an import or an erasure has changed the clicks.
 	revisionPollInterval = 3 * time.Second
-	// A screen that has been in view for revisionRestAfter without one polls less often, to spare the database.
+	// Once it has been in view for revisionRestAfter without such a change, it asks only every revisionRestInterval.
 	revisionRestAfter    = time.Minute
 	revisionRestInterval = 20 * time.Second
 )

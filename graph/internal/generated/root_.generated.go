@@ -3774,9 +3774,9 @@ Live events, over a websocket. The key can also be in the ` + "`" + `Authorizati
 database outage, and the server pings every 15 seconds. An operation that is over the rate gets an error with
 ` + "`" + `extensions.retryAfter` + "`" + `, and the socket stays open.
 
-Reconnect after the close codes 1001 and 1013. They mean that the server is stopping, that the database is down, or that
-this address has sent too many wrong keys. 4403 means that the key is missing, wrong, expired or revoked; with a cookie,
-that the origin is another or that the sign-in or role has ended.
+Reconnect after the close codes 1001 and 1013. They mean that the server is stopping, that the database is down, that the
+workspace has too many sockets, or that this address has sent too many wrong keys. 4403 means that the key is missing,
+wrong, expired or revoked; with a cookie, that the origin is another or that the sign-in or role has ended.
 
 The other close codes are the client's mistakes: 1009 for a message that is too large, 4400 for a bad message, 4401 for
 an operation before ` + "`" + `connection_init` + "`" + `, 4408 for no ` + "`" + `connection_init` + "`" + ` in time, 4409 for an id that is in use, and 4429

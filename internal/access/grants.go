@@ -14,8 +14,9 @@ import (
 	"github.com/waypost/waypost/internal/store/feed"
 )
 
-// watchInterval is the least time between two checks of the rights of callers with open sockets.
-const watchInterval = 250 * time.Millisecond
+// watchInterval is the least time between two checks of the rights of callers with open sockets. With the longest
+// pause between two of the monitor's polls, it must stay well under the second in which a socket is promised to close.
+const watchInterval = 100 * time.Millisecond
 
 // grant is what a caller's rights rest on: a stored key, or a session with the role that it had when it was read.
 // It ends when the key is revoked or expires, when the session ends, and when the account's rights change in any way.

@@ -14,7 +14,6 @@ import (
 	"github.com/waypost/waypost/internal/click/journal"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/backup"
-	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/internal/transfer/format"
 )
 
@@ -130,7 +129,7 @@ func Drain(ctx context.Context, config Config) (int64, error) {
 }
 
 func drainJournal(ctx context.Context, s *settings, db *database) (int64, error) {
-	monitor, err := feed.NewMonitor(ctx, db.background, s.Log)
+	monitor, err := db.newMonitor(ctx, s.Log)
 	if err != nil {
 		return 0, err
 	}
@@ -140,7 +139,7 @@ func drainJournal(ctx context.Context, s *settings, db *database) (int64, error)
 		return 0, fmt.Errorf("open the click journal: %w", err)
 	}
 
-	ingester := ingest.New(clicks, db.background, s.places, monitor, s.Log)
+	ingester := ingest.New(clicks, db.visits, s.places, monitor, s.Log)
 	if err := retryWhileDown(ctx, s.Log, func() error { return ingester.Drain(ctx) }); err != nil {
 		return ingester.Stored(), err
 	}

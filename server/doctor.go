@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 
-	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/server/internal/doctor"
 )
 
@@ -39,7 +38,7 @@ func Diagnose(ctx context.Context, config Config, logErr error, variables []stri
 		CheckInstance:   checkInstance,
 		DatabaseURL:     s.DatabaseURL,
 		ReadDatabaseURL: s.ReadDatabaseURL,
-		Connections:     api.PoolSize + s.backgroundPoolSize(),
+		Connections:     s.maxConnections(),
 		Listen:          listen,
 		HasOwnHTTPS:     s.authority != nil,
 		GeoIPDB:         s.GeoIPDB,

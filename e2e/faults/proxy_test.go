@@ -21,7 +21,8 @@ type proxy struct {
 	// holdCopy makes it keep back the rows of the next COPY until release is closed. It is false again once it does.
 	holdCopy atomic.Bool
 	release  chan struct{}
-	// pollsInARow counts the monitor's polls since the last round trip that was something else.
+	// polls counts the monitor's polls, and pollsInARow those since the last round trip that was something else.
+	polls       atomic.Int64
 	pollsInARow atomic.Int64
 }
 
@@ -79,6 +80,7 @@ func (p *proxy) serve(client net.Conn) {
 
 func (p *proxy) countRoundTrip(isPoll bool) {
 	if isPoll {
+		p.polls.Add(1)
 		p.pollsInARow.Add(1)
 	} else {
 		p.pollsInARow.Store(0)

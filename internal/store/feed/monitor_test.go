@@ -154,11 +154,16 @@ func TestAPollFindsTheWorkThatIsDue(t *testing.T) {
 	}
 }
 
-func TestALockedOrMissingTableOfWorkIsNoOutageAndLetsEveryJobLookForItself(t *testing.T) {
+func TestALockedMissingOrSlowTableOfWorkIsNoOutageAndLetsEveryJobLookForItself(t *testing.T) {
 	t.Parallel()
 	monitor, changeAndPoll := newMonitor(t)
 
-	for _, script := range []string{`BEGIN; LOCK TABLE check_hosts`, `DROP TABLE check_hosts; COMMIT`} {
+	scripts := []string{
+		`BEGIN; LOCK TABLE check_hosts`,
+		`DROP TABLE check_hosts; COMMIT`,
+		`CREATE VIEW check_hosts AS SELECT clock_timestamp() AS due_at FROM pg_sleep(60)`,
+	}
+	for _, script := range scripts {
 		changeAndPoll(script)
 
 		work := monitor.State().Work

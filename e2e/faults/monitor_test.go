@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/waypost/waypost/internal/testkit/apitest"
@@ -36,4 +37,42 @@ func TestAnIdleProcessAsksTheDatabaseNothingButItsPoll(t *testing.T) {
 	apitest.Eventually(t, "twenty polls in a row have no other query between them", func() bool {
 		return database.pollsInARow.Load() >= 20
 	})
+}
+
+func TestWorkersThatAllWaitForLocksDoNotMakeTheDatabaseLookDown(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	database := startProxy(t, url)
+	server := proctest.Start(t, proctest.Options{
+		DatabaseURL: database.url,
+		Env:         []string{"WAYPOST_OUTBOUND_ALLOW=127.0.0.1"},
+	})
+	client := api(t, server).NewWorkspace("Busy")
+	client.Watch(nil)
+	hooktest.Subscribe(t, client, hooktest.Start(t, http.StatusOK).URL, "LINK_DELETED")
+	link := client.MustCreate(apitest.Object{"destinationUrl": "https://example.com/"})
+	client.Visit(link.Code)
+
+	// All tables are locked but the three that hold the heads. News in the logs then gives every worker a query.
+	_, err := storetest.Connect(t, url).Exec(t.Context(), `
+		BEGIN;
+		DO $$ BEGIN EXECUTE (
+			SELECT 'LOCK TABLE ' || string_agg(tablename, ', ') FROM pg_tables
+			WHERE schemaname = 'public' AND tablename NOT IN ('logs', 'instance', 'waypost_migrations'));
+		END $$`)
+	check(t, err)
+	_, err = storetest.Connect(t, url).Exec(t.Context(),
+		`UPDATE logs SET position = position + 1 WHERE name IN ('links', 'team')`)
+	check(t, err)
+	client.Visit(link.Code)
+
+	lastPoll := database.polls.Load() + 50
+	apitest.Eventually(
+		t,
+		"the monitor has polled fifty times",
+		func() bool { return database.polls.Load() >= lastPoll },
+	)
+	if log := server.Output(); strings.Contains(log, "the database is away") {
+		t.Errorf("the server saw an outage:\n%s", log)
+	}
 }

@@ -92,7 +92,7 @@ func (c *core) openDatabase(ctx context.Context, explainWait func(cause string))
 		return err
 	}
 	return retryWhileDown(ctx, s.Log, func() (err error) {
-		c.monitor, err = feed.NewMonitor(ctx, c.database.background, s.Log, c.database.api)
+		c.monitor, err = c.database.newMonitor(ctx, s.Log)
 		return err
 	})
 }
@@ -110,10 +110,10 @@ func (c *core) buildClickPath() error {
 		return fmt.Errorf("open the click journal: %w", err)
 	}
 
-	c.ingester = ingest.New(c.journal, c.database.background, s.places, c.monitor, s.Log)
+	c.ingester = ingest.New(c.journal, c.database.visits, s.places, c.monitor, s.Log)
 
 	c.redirect, err = redirect.New(redirect.Config{
-		Store:      c.database.background,
+		Store:      c.database.visits,
 		Monitor:    c.monitor,
 		Log:        s.Log,
 		Journal:    c.journal,

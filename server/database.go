@@ -9,26 +9,38 @@ import (
 
 	"github.com/waypost/waypost/internal/api"
 	"github.com/waypost/waypost/internal/store"
+	"github.com/waypost/waypost/internal/store/feed"
 	"github.com/waypost/waypost/internal/store/managed"
 	"github.com/waypost/waypost/models"
 )
 
+// These are the sizes of the pools, besides that of the API. The manual states their sum.
 const (
-	// backgroundConnections is one each for the monitor, the ingester, the sealer, the search index, the watch on
-	// keys, the webhooks' queue and sender, and the cache's loader, follower and warm-up.
-	backgroundConnections = 10
+	monitorConnections = 1
+	// visitConnections is one each for the ingester, the click limits, and the cache's loader and follower.
+	// The cache's warm-up and the note of the journal's lag seldom run, and borrow one of those.
+	visitConnections = 4
+	// backgroundConnections is one each for the work that can take long: maintaining the clicks, building the search
+	// index, and giving back the room of erased links. The other two are for short queries: those of the webhooks,
+	// of the watch on sockets' rights, and of the look for long jobs.
+	backgroundConnections = 5
 	// readConnections is one for each report that may run at once, and three for exports.
 	readConnections = 8
+)
 
+const (
 	connectRetryInterval  = 500 * time.Millisecond
 	fullDiskRetryInterval = 5 * time.Second
 	waitLogInterval       = 10 * time.Second
 )
 
-// database is the server's pools of connections.
-// The API and the background work have one each, so that neither the API nor the redirects can starve the other.
+// database is the server's pools of connections. Each kind of work has its own, so that none can starve another.
 type database struct {
-	api        *store.Store
+	api *store.Store
+	// monitor is only for the monitor, which would take a long wait for a connection as an outage.
+	monitor *store.Store
+	// visits is for redirecting and for storing clicks.
+	visits     *store.Store
 	background *store.Store
 	// reads is nil without a read replica.
 	reads *store.Store
@@ -68,18 +80,25 @@ func (d *database) openPools(ctx context.Context, s *settings) error {
 		url = d.managed.URL()
 	}
 
-	d.api, err = store.Open(url, api.PoolSize)
-	if err != nil {
-		return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
+	// A command such as drain has no setting for this size.
+	clickCache := store.NewClickCache(int(max(s.ReportCacheMiB, minCacheMiB) << 20))
+	pools := []struct {
+		field **store.Store
+		size  int
+	}{
+		{field: &d.api, size: api.PoolSize},
+		{field: &d.monitor, size: monitorConnections},
+		{field: &d.visits, size: visitConnections},
+		{field: &d.background, size: s.backgroundPoolSize()},
 	}
-	d.background, err = store.Open(url, s.backgroundPoolSize())
-	if err != nil {
-		return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
+	for _, pool := range pools {
+		opened, err := store.Open(url, pool.size)
+		if err != nil {
+			return fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
+		}
+		opened.UseClickCache(clickCache)
+		*pool.field = opened
 	}
-
-	clickCache := store.NewClickCache(int(s.ReportCacheMiB << 20))
-	d.api.UseClickCache(clickCache)
-	d.background.UseClickCache(clickCache)
 
 	if s.ReadDatabaseURL == "" {
 		return nil
@@ -113,8 +132,18 @@ func (s *settings) backgroundPoolSize() int {
 	return backgroundConnections
 }
 
+// maxConnections is the most that a server opens to the primary.
+func (s *settings) maxConnections() int {
+	return api.PoolSize + monitorConnections + visitConnections + s.backgroundPoolSize()
+}
+
+// newMonitor makes the monitor of all pools to the primary.
+func (d *database) newMonitor(ctx context.Context, log *slog.Logger) (*feed.Monitor, error) {
+	return feed.NewMonitor(ctx, d.monitor, log, d.api, d.visits, d.background)
+}
+
 func (d *database) close() error {
-	for _, pool := range []*store.Store{d.api, d.background, d.reads} {
+	for _, pool := range []*store.Store{d.api, d.monitor, d.visits, d.background, d.reads} {
 		if pool != nil {
 			_ = pool.Close() // It fails only for a connection that is broken already.
 		}

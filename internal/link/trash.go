@@ -215,13 +215,12 @@ func (s *Service) eraseClicks(ctx context.Context, workspaceID models.WorkspaceI
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	return s.db.Run(ctx, func(ctx context.Context) error {
-		slot, err := s.erasing.Acquire(ctx)
-		if err != nil {
-			return err
-		}
-		defer slot.Release()
+	// The turn comes first, so that the calls which wait for it take none of their workspace's connections.
+	slot, err := s.erasing.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer slot.Release()
 
-		return s.db.Store.EraseClicks(ctx, workspaceID)
-	})
+	return s.db.Run(ctx, func(ctx context.Context) error { return s.db.Store.EraseClicks(ctx, workspaceID) })
 }

@@ -103,8 +103,8 @@ func hasRunningServer(ctx context.Context, conn bun.Conn) (bool, error) {
 		return false, err
 	}
 
-	// A server reads the counters ten times a second. Where one is likely, it may be busy, and gets longer to do so.
-	watchFor := time.Second
+	// Even an idle server reads the counters within a second. Where one is likely, it may be busy, and gets longer.
+	watchFor := 2 * time.Second
 	if hasWaypostConnections {
 		watchFor = 5 * time.Second
 	}

@@ -59,8 +59,8 @@ func (w Work) Equal(other Work) bool {
 
 // HeadsAndWork reads the logs' heads and the waiting work in one round trip.
 //
-// A table of work that is locked or damaged must not look like an outage. The work is then UnreadWork, so that each job
-// looks for itself, and reports its own error.
+// A table of work that is locked, slow or damaged must not look like an outage. The work is then UnreadWork, so that
+// each job looks for itself, and reports its own error.
 func (s *Store) HeadsAndWork(ctx context.Context) (Heads, Work, error) {
 	var heads Heads
 	var work Work
@@ -72,7 +72,8 @@ func (s *Store) HeadsAndWork(ctx context.Context) (Heads, Work, error) {
 		hasHeads = err == nil
 		return err
 	})
-	batch.Queue(`SELECT set_config('lock_timeout', '20ms', true), ` + planSettings)
+	batch.Queue(`SELECT set_config('lock_timeout', '20ms', true), set_config('statement_timeout', '500ms', true), ` +
+		planSettings)
 	batch.Queue(workSQL()).QueryRow(work.scan)
 
 	// The statements are not prepared, since that would wait for a locked table before the timeout is set.

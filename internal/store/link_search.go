@@ -126,7 +126,7 @@ func collectIDs(queued *pgx.QueuedQuery, into *[]int64) {
 	})
 }
 
-// apply narrows a query on the links called l. It finds the same links with or without candidates.
+// apply narrows a query from fromLinks. It finds the same links with or without candidates.
 func (search Search) apply(query *bun.SelectQuery) {
 	if search.IsNarrow() {
 		search.keepCandidates(query)
@@ -145,10 +145,12 @@ func (search Search) prepareForAll(query *bun.SelectQuery) {
 	}
 }
 
-// keepCandidates hides the ids from the planner in a subquery. Judging each would take as long as finding its link.
+// keepCandidates makes a query from fromLinks read only the candidates. OFFSET 0 keeps the planner on the primary key,
+// also while the statistics know nothing of an import. The inner SELECT spares it judging each id, which would take as
+// long as finding the links.
 func (search Search) keepCandidates(query *bun.SelectQuery) {
 	ids := pgdialect.Array(append([]int64{search.LinkID}, search.candidates...))
-	query.Where("l.id = ANY((SELECT ?::bigint[])::bigint[])", ids)
+	query.ModelTableExpr("(SELECT * FROM links WHERE id = ANY((SELECT ?::bigint[])::bigint[]) OFFSET 0) AS l", ids)
 }
 
 // containing returns the LIKE pattern for the values that hold a text literally.

@@ -116,10 +116,14 @@ func (s *Store) idsByAge(scan LinkScan) *bun.SelectQuery {
 
 // firstWithTag picks the scan's first links with one tag, which tagged_links has in order of age.
 func (s *Store) firstWithTag(scan LinkScan, tag Tag) *bun.SelectQuery {
-	query := s.firstByAge(scan, "t", "t.link_id").
-		Join("JOIN tagged_links AS t ON t.link_id = l.id AND t.tag_id = ?", tag.ID)
+	query := s.firstByAge(scan, "t", "t.link_id").Where("t.tag_id = ?", tag.ID)
 	scan.Filter.applyDates(query, "t")
-	return query
+	if broken := scan.Filter.Broken; broken != nil && *broken {
+		// The planner may start from the few broken links.
+		return query.Join("JOIN tagged_links AS t ON t.link_id = l.id")
+	}
+	// While the statistics know nothing of an import, a plain join would read the tag's rows once for each link.
+	return query.ModelTableExpr("tagged_links AS t, LATERAL (SELECT * FROM links WHERE id = t.link_id OFFSET 0) AS l")
 }
 
 // firstByAge orders and bounds a query by the columns of the table whose index has that order.

@@ -157,9 +157,12 @@ func (in *instance) deletePage(ctx context.Context) (hasMore bool, err error) {
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
+	return true, in.api.deleteLinks(ctx, ids)
+}
 
-	_, err = in.api.graphQL(ctx, `mutation {
+func (c client) deleteLinks(ctx context.Context, ids []string) error {
+	_, err := c.graphQL(ctx, `mutation {
 		deleteLinks(input: {ids: `+listOf(ids)+`}) { userErrors { message } results { userErrors { message } } }
 	}`)
-	return true, err
+	return err
 }

@@ -151,21 +151,25 @@ func (w neighbourWaits) row(during string) row {
 func (n neighbour) waitsDuring(ctx context.Context, work func() error) (neighbourWaits, error) {
 	const report = `{ stats(filter: {` + onMobile + `}) { ` + dashboardFields + ` } }`
 
-	var waits neighbourWaits
+	create := func() error { return n.api.createLink(ctx) }
+	waits, err := waitsDuring(work, create, n.api.caller(ctx, "a neighbour's report", report, 1).runRound)
+	return neighbourWaits{creates: waits[0], reports: waits[1]}, err
+}
+
+// waitsDuring repeats each of some calls for as long as some work takes, and returns their times in milliseconds.
+func waitsDuring(work func() error, calls ...func() error) ([]samples, error) {
 	var group errgroup.Group
 	ended := make(chan struct{})
 	group.Go(func() error {
 		defer close(ended)
 		return work()
 	})
-	group.Go(func() error {
-		return probe(ended, &waits.creates, func() error { return n.api.createLink(ctx) })
-	})
-	group.Go(func() error {
-		return probe(ended, &waits.reports, n.api.caller(ctx, "a neighbour's report", report, 1).runRound)
-	})
-	err := group.Wait()
-	return waits, err
+
+	waits := make([]samples, len(calls))
+	for i, call := range calls {
+		group.Go(func() error { return probe(ended, &waits[i], call) })
+	}
+	return waits, group.Wait()
 }
 
 // probe times a call ten times a second, until a channel is closed.

@@ -54,6 +54,9 @@ func (b *benchmark) measureRedirects(ctx context.Context) error {
 	}
 	b.report.add(c.rows()...)
 
+	if err := b.measureReportsInBurst(ctx, large); err != nil {
+		return err
+	}
 	if err := b.measureMemoryUnderLoad(ctx, large); err != nil || b.chart == "" {
 		return err
 	}
@@ -108,6 +111,24 @@ func (c redirectContenders) bars() []bar {
 		bars = append(bars, bar{label: shown.label, ratios: shown.rateOver(c.bare), isWaypost: isWaypost})
 	}
 	return bars
+}
+
+// measureReportsInBurst asks for a dashboard of all time while an instance redirects as fast as it can.
+func (b *benchmark) measureReportsInBurst(ctx context.Context, server *instance) error {
+	burst := b.waypostContender(ctx, server)
+	dashboard := server.api.caller(ctx, "a dashboard", `{ stats { `+allTimeFields+` } }`, 1)
+	waits, err := waitsDuring(burst.runRound, dashboard.runRound)
+	if err != nil {
+		return err
+	}
+
+	b.report.add(row{
+		figure: "Dashboard of all time during those redirects",
+		values: waits[0],
+		unit:   " ms",
+		detail: "with no core to spare",
+	})
+	return nil
 }
 
 // measureMemoryUnderLoad asks an instance for every kind of dashboard while it redirects as fast as it can.

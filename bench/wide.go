@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/waypost/waypost/models"
 )
 
 // A step is quick enough if it takes at most quickTime at the larger size. It should also take at most maxGrowth times
@@ -165,25 +168,38 @@ type instancePair struct {
 	large *instance
 }
 
-// furnishedPair gives a shape's instances the things besides links and clicks that lists and look-ups go through.
 func (b *benchmark) furnishedPair(ctx context.Context, s shape) (instancePair, error) {
 	const usualThings = 9
 	usual, large, err := b.bothSizes(ctx, s)
 	if err != nil {
 		return instancePair{}, err
 	}
+	err = errors.Join(b.furnish(ctx, usual, usualThings), b.furnish(ctx, large, 10*usualThings))
+	return instancePair{usual: usual, large: large}, err
+}
 
-	for server, things := range map[*instance]int{usual: usualThings, large: 10 * usualThings} {
-		for range b.scaled(things) {
-			runner := b.newStepRunner(server)
-			for _, thing := range furniture {
-				if _, err := runner.run(ctx, thing); err != nil {
-					return instancePair{}, fmt.Errorf("%s: %w", thing.label(), err)
-				}
+// furnish gives an instance so many of each thing in furniture, and moves every fiftieth link to the trash.
+func (b *benchmark) furnish(ctx context.Context, server *instance, things int) error {
+	for range b.scaled(things) {
+		runner := b.newStepRunner(server)
+		for _, thing := range furniture {
+			if _, err := runner.run(ctx, thing); err != nil {
+				return fmt.Errorf("%s: %w", thing.label(), err)
 			}
 		}
 	}
-	return instancePair{usual: usual, large: large}, nil
+
+	// No case names one of these links.
+	var ids []string
+	for index := 7; index < len(server.links); index += 50 {
+		ids = append(ids, strconv.FormatInt(server.links[index].ID, 10))
+	}
+	for batch := range slices.Chunk(ids, models.MaxBatchSize) {
+		if err := server.api.deleteLinks(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return b.settle(ctx, server)
 }
 
 // timeCase returns a result for each of a case's steps.

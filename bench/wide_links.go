@@ -39,6 +39,7 @@ var linkReadCases = append(
 		query(`links(filter: {destinationUrl: "${newURL}"})`, pageFields),
 		query(`links(filter: {broken: true})`, pageFields),
 		query(`links(filter: {broken: false})`, pageFields),
+		query(`links(filter: {deleted: true})`, pageFields),
 		query(`links(filter: {deleted: true, tagsAll: ["common"]})`, pageFields),
 		query(`links(orderBy: MOST_CLICKED, last: 50)`, pageFields),
 		query(`links(orderBy: MOST_CLICKED, filter: {search: "webinar"})`, pageFields),

@@ -66,7 +66,7 @@ func TestCarriedClicksFollowImportsTheTrashAndErasures(t *testing.T) {
 	}
 	l.checkCarried("after an import of links", unexplained)
 
-	batch := &ImportedBatch{WorkspaceID: l.workspaceID}
+	batch := &ImportedBatch{Importer: Importer{WorkspaceID: l.workspaceID}}
 	for i := range 600 {
 		link := l.links[i%len(l.links)]
 		batch.Clicks = append(batch.Clicks, clickdata.Click{LinkID: link.ID, UnixMicro: link.ID - 1})

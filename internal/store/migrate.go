@@ -97,7 +97,22 @@ func tablesToLock(pending []Migration) []string {
 			}
 		}
 	}
+
+	place := func(table string) int {
+		if i := slices.Index(lockOrder, table); i >= 0 {
+			return i
+		}
+		return len(lockOrder)
+	}
+	slices.SortStableFunc(tables, func(a, b string) int { return place(a) - place(b) })
 	return append(tables, "waypost_migrations")
+}
+
+// lockOrder has the tables that one query reads together, in the order in which it does. An upgrade locks them in the
+// same order, and all others after them. Otherwise that query and the upgrade would wait for each other, and the upgrade
+// would give up.
+var lockOrder = []string{
+	"clicks", "logs", "instance", "sign_ins", "accounts", "links", "tags", "click_counts", "click_limits",
 }
 
 // lockTables takes all of a migration's locks before it begins, or fails soon. The previous release is serving

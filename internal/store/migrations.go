@@ -20,9 +20,6 @@ type Migration struct {
 
 	// Locks are the existing tables that it alters, writes to, or points a new foreign key at. The runner locks them
 	// all before the SQL begins, so that a migration never waits for one table while it holds up another.
-	//
-	// It locks them in this order. List two tables that one query reads in the order in which the query does, such as
-	// tags before click_limits. Otherwise that query and the upgrade wait for each other, and the upgrade gives up.
 	Locks []string
 
 	// ConcurrentIndexes names its indexes on existing tables. An upgrade leaves their CREATE INDEX statements out,
@@ -84,32 +81,18 @@ var migrationList = []Migration{
 		ConcurrentIndexes: []string{"webhook_deliveries_by_link", "unread_webhook_deliveries", "guarded_links"},
 	},
 	{
-		Name:          "0008_click_blocks.sql",
-		NewTables:     []string{"click_blocks", "click_block_parts"},
+		Name: "0008_columns_and_jobs.sql",
+		NewTables: []string{
+			"click_blocks", "click_block_parts", "jobs", "erased_histories", "unreclaimed",
+			"click_count_batches", "click_count_ranges", "carried_totals",
+			"search_blocks", "search_pages", "search_edits",
+			"imported_key_runs", "imported_key_pages", "imported_key_states",
+		},
 		DroppedTables: []string{"click_partitions"},
-		Locks:         []string{"logs", "instance", "clicks", "rollups", "click_partitions", "erasures"},
-	},
-	{
-		Name:              "0009_jobs.sql",
-		NewTables:         []string{"jobs", "erased_histories", "unreclaimed"},
-		Locks:             []string{"tags", "erasures"},
-		ConcurrentIndexes: []string{"idempotency_keys_by_link"},
-	},
-	{
-		Name:              "0010_lists.sql",
-		NewTables:         []string{"click_count_batches", "click_count_ranges", "carried_totals"},
-		Locks:             []string{"logs", "click_counts"},
-		ConcurrentIndexes: []string{"click_counts_by_workspace"},
-	},
-	{
-		Name:      "0011_linkio.sql",
-		NewTables: []string{"search_blocks", "search_pages", "search_edits"},
-		Locks:     []string{"links"},
-	},
-	{
-		Name:      "0012_clickio.sql",
-		NewTables: []string{"imported_key_runs", "imported_key_pages", "imported_key_states"},
-		Locks:     []string{"logs"},
+		Locks: []string{
+			"logs", "clicks", "instance", "rollups", "click_partitions", "links", "tags", "click_counts", "erasures",
+		},
+		ConcurrentIndexes: []string{"idempotency_keys_by_link", "click_counts_by_workspace"},
 	},
 }
 

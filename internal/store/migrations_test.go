@@ -139,6 +139,8 @@ func TestAnUpgradeLocksTablesInTheOrderOfTheFirstReleasesQueries(t *testing.T) {
 		second string
 	}{
 		"reading a link":     {first: "tags", second: "click_limits"},
+		"reading its tags":   {first: "links", second: "tags"},
+		"reading its count":  {first: "click_counts", second: "click_limits"},
 		"checking a session": {first: "sign_ins", second: "accounts"},
 		"polling the logs":   {first: "logs", second: "instance"},
 	}

@@ -38,9 +38,17 @@ type waypost struct {
 func start(t *testing.T, adjust ...func(*server.Config)) *waypost {
 	t.Parallel()
 	config := server.Config{
-		DatabaseURL: pgtest.URL(t), BootstrapKey: "a-bootstrap-key-for-the-tests", CacheMiB: 32, JournalMiB: 64,
+		DatabaseURL:    pgtest.URL(t),
+		BootstrapKey:   "a-bootstrap-key-for-the-tests",
+		CacheMiB:       32,
+		JournalMiB:     64,
 		ReportCacheMiB: 32,
-		Schemes:        []string{"mailto", "tel"}, Output: io.Discard, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Schemes: []string{
+			"mailto",
+			"tel",
+		},
+		Output: io.Discard,
+		Log:    slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	for _, change := range adjust {
 		change(&config)

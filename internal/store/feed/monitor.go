@@ -17,7 +17,7 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// The monitor rests once nothing has changed for restAfter. It then polls every restInterval, which still brings
 	// another replica's change here within a second.
-	restAfter    = 10 * time.Second
+	restAfter    = 3 * time.Second
 	restInterval = 700 * time.Millisecond
 	// workInterval is the least time between two polls that also read the waiting work.
 	workInterval = 150 * time.Millisecond

@@ -53,7 +53,14 @@ func BenchmarkBlocks(b *testing.B) {
 	for n := range block.Fanout {
 		h.encode(b, usualBlock(n))
 	}
-	dashboard := askingFor(10, clickdata.Link, clickdata.Country, clickdata.Referrer, clickdata.Device, clickdata.Quarter)
+	dashboard := askingFor(
+		10,
+		clickdata.Link,
+		clickdata.Country,
+		clickdata.Referrer,
+		clickdata.Device,
+		clickdata.Quarter,
+	)
 	country := Filter{WorkspaceID: workspace, Times: clickdata.AllTime()}
 	country.Traits = []clickdata.TraitFilter{{Trait: clickdata.Country, Values: []string{"name-0.example"}}}
 	all := Filter{WorkspaceID: workspace, Times: clickdata.AllTime()}

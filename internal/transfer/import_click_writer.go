@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/waypost/waypost/internal/api"
@@ -30,19 +31,24 @@ type clickWriter struct {
 	taken      takenKeys
 	picker     newClickPicker
 
-	// waiting are the clicks that are to be written next, and records has their records, one after another.
-	waiting []waitingClick
-	records []byte
-	// batch has those of them that are new.
+	// batch has the new clicks of one write.
 	batch store.ImportedBatch
 	// turnAt is when the writer last asked for the workspace's turn, and is zero if it has not.
 	turnAt time.Time
 }
 
-// waitingClick is a click's keys, and the place of its record in clickWriter.records.
-type waitingClick struct {
-	keys       clickKeys
-	start, end int
+// sortedClicks is the clicks of one write, with their keys.
+type sortedClicks struct {
+	clicks []sortedClick
+	// records has their records, one after another.
+	records strings.Builder
+	// repeats counts the rows that are left out because the click before them has their id.
+	repeats int
+}
+
+type sortedClick struct {
+	keys   clickKeys
+	record string
 }
 
 // writeSorted stores the sorter's clicks.
@@ -50,7 +56,6 @@ func (c *clickImport) writeSorted(ctx context.Context) error {
 	w := &clickWriter{
 		clickImport: c,
 		taken:       newTakenKeys(c.file.Rows),
-		waiting:     make([]waitingClick, 0, min(c.file.Rows, clicksPerWrite)),
 		batch:       store.ImportedBatch{Importer: store.NewImporter(c.caller.WorkspaceID())},
 	}
 	defer w.close()
@@ -59,7 +64,8 @@ func (c *clickImport) writeSorted(ctx context.Context) error {
 	if err := w.findTakenKeys(ctx); err != nil {
 		return err
 	}
-	if err := w.writeAll(ctx); err != nil {
+	write := func(sorted *sortedClicks) error { return w.write(ctx, sorted) }
+	if err := readAhead(ctx, c.readSorted, write); err != nil {
 		return err
 	}
 	if c.input.DryRun || c.report.Unchanged == 0 {
@@ -74,53 +80,63 @@ func (w *clickWriter) close() {
 	}
 }
 
-func (w *clickWriter) writeAll(ctx context.Context) error {
+// readSorted sends the sorter's clicks with their keys, as many at a time as one write takes.
+func (c *clickImport) readSorted(_ context.Context, send func(*sortedClicks) error) error {
 	var maker keyMaker
-	for record, err := range w.sorter.Sorted() {
+	next := c.newSortedClicks()
+	for record, err := range c.sorter.Sorted() {
 		if err != nil {
 			return err
 		}
-		keys := maker.keysOf(record)
-		if keys.repeatsID {
-			w.report.Unchanged++
-			continue
-		}
-
-		start := len(w.records)
-		w.records = append(w.records, record...)
-		w.waiting = append(w.waiting, waitingClick{keys: keys, start: start, end: len(w.records)})
-		if len(w.waiting) == clicksPerWrite || len(w.records) > sorterBytes {
-			if err := w.writeWaiting(ctx); err != nil {
+		if len(next.clicks) == clicksPerWrite || next.records.Len() > sorterBytes {
+			if err := send(next); err != nil {
 				return err
 			}
+			next = c.newSortedClicks()
 		}
+		next.add(record, maker.keysOf(record))
 	}
 
-	if len(w.waiting) == 0 {
+	if len(next.clicks)+next.repeats == 0 {
 		return nil
 	}
-	return w.writeWaiting(ctx)
+	return send(next)
 }
 
-// writeWaiting stores those of the waiting clicks that are new, and counts them all.
-func (w *clickWriter) writeWaiting(ctx context.Context) error {
-	added, err := w.storeNewClicks(ctx)
+func (c *clickImport) newSortedClicks() *sortedClicks {
+	const usualRecordBytes = 128
+	count := int(min(c.file.Rows, clicksPerWrite))
+	sorted := &sortedClicks{clicks: make([]sortedClick, 0, count)}
+	sorted.records.Grow(count * usualRecordBytes)
+	return sorted
+}
+
+func (s *sortedClicks) add(record []byte, keys clickKeys) {
+	if keys.repeatsID {
+		s.repeats++
+		return
+	}
+	start := s.records.Len()
+	s.records.Write(record)
+	s.clicks = append(s.clicks, sortedClick{keys: keys, record: s.records.String()[start:]})
+}
+
+// write stores those of the clicks that are new, and counts them all.
+func (w *clickWriter) write(ctx context.Context, sorted *sortedClicks) error {
+	added, err := w.storeNewClicks(ctx, sorted.clicks)
 	if err != nil {
 		return err
 	}
-
 	w.report.Created += int64(added)
-	w.report.Unchanged += int64(len(w.waiting) - added)
-	w.waiting = w.waiting[:0]
-	w.records = w.records[:0]
+	w.report.Unchanged += int64(len(sorted.clicks) - added + sorted.repeats)
 	return w.showProgress(ctx)
 }
 
-// storeNewClicks returns the number of waiting clicks that no import has stored. Unless in a dry run, it stores them.
-func (w *clickWriter) storeNewClicks(ctx context.Context) (int, error) {
+// storeNewClicks returns the number of the clicks that no import has stored. Unless in a dry run, it stores them.
+func (w *clickWriter) storeNewClicks(ctx context.Context, clicks []sortedClick) (int, error) {
 	pickerBefore := w.picker
 	for {
-		w.pickBatch()
+		w.pickBatch(clicks)
 		added := len(w.batch.Clicks)
 		if added == 0 || w.input.DryRun {
 			return added, nil
@@ -142,15 +158,14 @@ func (w *clickWriter) storeNewClicks(ctx context.Context) (int, error) {
 	}
 }
 
-// pickBatch fills the batch with the waiting clicks that are new.
-func (w *clickWriter) pickBatch() {
-	w.batch.Clicks = slices.Grow(w.batch.Clicks[:0], len(w.waiting))
-	w.batch.Keys = slices.Grow(w.batch.Keys[:0], 2*len(w.waiting))
-	records := string(w.records)
-	for _, next := range w.waiting {
+// pickBatch fills the batch with those of the clicks that are new.
+func (w *clickWriter) pickBatch(clicks []sortedClick) {
+	w.batch.Clicks = slices.Grow(w.batch.Clicks[:0], len(clicks))
+	w.batch.Keys = slices.Grow(w.batch.Keys[:0], 2*len(clicks))
+	for _, next := range clicks {
 		byMeaning, byCells, isNew := w.picker.pick(&next.keys, w.taken)
 		if isNew {
-			w.batch.Clicks = append(w.batch.Clicks, clickOf(records[next.start:next.end]))
+			w.batch.Clicks = append(w.batch.Clicks, clickOf(next.record))
 			w.batch.Keys = append(w.batch.Keys,
 				store.StoredKey{ImportedClick: byMeaning.ImportedClick},
 				store.StoredKey{ImportedClick: byCells.ImportedClick})

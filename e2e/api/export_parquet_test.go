@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waypost/waypost/internal/testkit/apitest"
 	"github.com/waypost/waypost/internal/testkit/duckdb"
 )
 
@@ -29,6 +30,28 @@ func askDuckDB(t *testing.T, folder, sql string) string {
 		t.Fatalf("%s: %v: %s", sql, err, &complaints)
 	}
 	return strings.TrimSpace(string(output))
+}
+
+func TestAParquetExportHidesTheURLsOfAGuardedLinkFromAKeyWithoutLinksRead(t *testing.T) {
+	w := start(t)
+	splitBetween := func(site string) []object {
+		return []object{{"weight": 1, "destinationUrl": site + "a"}, {"weight": 1, "destinationUrl": site + "b"}}
+	}
+	guarded := w.linkWith("guarded", object{"variants": splitBetween("https://secret.example/")})
+	w.linkWith("open", object{"variants": splitBetween("https://open.example/")})
+	w.Visit("guarded")
+	w.Visit("open")
+	w.settle()
+	w.Update(object{"id": guarded.ID, "password": "open sesame"})
+
+	variantsFor := func(c *apitest.Client) string {
+		folder := t.TempDir()
+		file := exports(t, c, "clicks=true&format=parquet")
+		check(t, os.WriteFile(filepath.Join(folder, "clicks.parquet"), []byte(file), 0o600))
+		return askDuckDB(t, folder, `SELECT string_agg(variant[:10], ', ' ORDER BY code) FROM 'clicks.parquet'`)
+	}
+	equal(t, "the variants for the owner", variantsFor(w.Client), "https://se, https://op")
+	equal(t, "the variants for an analyst", variantsFor(w.keyWith("STATS_READ")), "Hidden URL, https://op")
 }
 
 func TestDuckDBReadsAParquetExportAndGetsTheSumsOfStats(t *testing.T) {

@@ -84,6 +84,11 @@ func TestAHistoryExplainsAnImportedTotalBeforeItAddsToIt(t *testing.T) {
 	apitest.Eventually(t, "nothing is left of their histories", func() bool {
 		return w.count(`SELECT (SELECT count(*) FROM imported_key_pages) + (SELECT count(*) FROM carried_clicks)`) == 0
 	})
+
+	// A new link with the same code has none of those clicks yet.
+	w.link("more")
+	imports(t, w.Client, "clicks=true", header+history("more", 6), "6 0 0")
+	w.hasLink("more", "clickCount", "{clickCount:6}")
 }
 
 func TestTwoImportsAtOnceStoreEachClickOnce(t *testing.T) {

@@ -119,7 +119,7 @@ func (s *Sorter) writeRun() error {
 }
 
 // Sorted yields all records in the order of their bytes, each of which is valid until the next. An error ends it.
-// It can be used any number of times, also while an earlier use goes on.
+// It can be used any number of times. Once one use has yielded a record, others can run beside it.
 func (s *Sorter) Sorted() iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		if err := s.merge(yield); err != nil {

@@ -127,11 +127,16 @@ func sumLinkCounts(tags []Tag) int64 {
 // matching starts a query on every link that the filter picks, called l, in no order.
 func (s *Store) matching(filter LinkFilter) *bun.SelectQuery {
 	query := filter.apply(fromLinks(s.db))
-	filter.Search.prepareForAll(query)
-	if leading := filter.leadingTags(); len(leading) > 0 {
-		query.Where("l.id IN (SELECT link_id FROM tagged_links WHERE tag_id = ANY(?))", tagIDs(leading))
+	leading := filter.leadingTags()
+
+	// It starts from the search's candidates or from the tags' rows, whichever are fewer. A join of the two would read
+	// all of those rows for each candidate.
+	search := filter.Search
+	if len(leading) == 0 || search.hasCandidates && int64(len(search.candidates)) <= sumLinkCounts(leading) {
+		search.prepareForAll(query)
+		return query
 	}
-	return query
+	return query.Where("l.id IN (SELECT link_id FROM tagged_links WHERE tag_id = ANY(?))", tagIDs(leading))
 }
 
 // hasFewLinks reports whether an index leads to so few links that reading them all is quick.

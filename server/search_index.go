@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 )
 
@@ -15,16 +16,16 @@ type searchChore struct {
 	// interval is the least time between two rounds of steps. It lets many changes share one.
 	interval time.Duration
 
-	// doneAt is where the link log ended when the last round that succeeded began. It is -1 before the first.
-	doneAt  int64
+	// doneAt is where the link log ended when the last round that succeeded began. It is nil before the first.
+	doneAt  *store.Head
 	nextRun time.Time
 }
 
 // maintainSearchIndex keeps the search index up with the links, until ctx ends. While no link changes, it leaves the
 // database alone.
 func (c *core) maintainSearchIndex(ctx context.Context) {
-	purge := &searchChore{step: c.database.background.PurgeSearchIndex, interval: time.Minute, doneAt: -1}
-	extend := &searchChore{step: c.database.background.ExtendSearchIndex, interval: 2 * time.Second, doneAt: -1}
+	purge := &searchChore{step: c.database.background.PurgeSearchIndex, interval: time.Minute}
+	extend := &searchChore{step: c.database.background.ExtendSearchIndex, interval: 2 * time.Second}
 	for feed.Pause(ctx) {
 		c.runSearchChore(ctx, purge)
 		c.runSearchChore(ctx, extend)
@@ -34,8 +35,8 @@ func (c *core) maintainSearchIndex(ctx context.Context) {
 // runSearchChore runs a round of a chore's steps, if one is due.
 func (c *core) runSearchChore(ctx context.Context, chore *searchChore) {
 	const stepTimeout = time.Minute
-	position := c.monitor.State().Links.Position
-	if position == chore.doneAt || time.Now().Before(chore.nextRun) {
+	head := c.monitor.State().Links
+	if chore.doneAt != nil && *chore.doneAt == head || time.Now().Before(chore.nextRun) {
 		return
 	}
 
@@ -49,7 +50,7 @@ func (c *core) runSearchChore(ctx context.Context, chore *searchChore) {
 
 	chore.nextRun = time.Now().Add(chore.interval)
 	if err == nil {
-		chore.doneAt = position
+		chore.doneAt = &head
 	} else if ctx.Err() == nil && !errors.Is(err, feed.ErrDown) {
 		c.settings.Log.Warn("the search index is behind, so a search takes longer", "error", err)
 	}

@@ -29,8 +29,8 @@ type Search struct {
 	// LinkID, unless it is 0, is found too: the text is that link's short URL.
 	LinkID int64
 
-	// candidates has every link, of any workspace, that held the key when the search was planned, and some that did
-	// not. It counts only if hasCandidates is true, which it is not if reading all links would be quicker.
+	// candidates has every searched link that held the key when the search was planned, and some others, also of other
+	// workspaces. It counts only if hasCandidates is true, which it is not if reading all links would be quicker.
 	candidates    []int64
 	hasCandidates bool
 }
@@ -45,13 +45,18 @@ const searchedLinksSQL = `
 	SELECT CASE WHEN $1::bigint = 0 THEN (SELECT sum(link_count + trash_count)::bigint FROM workspaces)
 		ELSE coalesce((SELECT link_count + trash_count FROM workspaces WHERE id = $1), 0) END`
 
-// unindexedMatchesSQL searches the links whose texts are not in the index yet.
+// unindexedMatchesSQL reads at most $3 of the links whose texts are not in the index yet. It gives how many it has
+// read, and the ids of the matches among them that are of one workspace, or with 0 of any.
 const unindexedMatchesSQL = `
-	SELECT id FROM links WHERE id > (` + indexedThroughSQL + `) AND search_text LIKE $1
-	UNION ALL
-	SELECT l.id FROM search_edits e, LATERAL (SELECT id, search_text FROM links WHERE id = e.link_id OFFSET 0) AS l
-	WHERE NOT e.is_erased AND l.search_text LIKE $1
-	LIMIT $2`
+	SELECT count(*),
+		array_agg(id) FILTER (WHERE CASE WHEN $1::bigint IN (0, workspace_id) THEN search_text LIKE $2 END)
+	FROM (
+		SELECT id, workspace_id, search_text FROM links WHERE id > (` + indexedThroughSQL + `)
+		UNION ALL
+		SELECT l.* FROM search_edits e,
+			LATERAL (SELECT id, workspace_id, search_text FROM links WHERE id = e.link_id OFFSET 0) AS l
+		WHERE NOT e.is_erased
+		LIMIT $3) AS unindexed`
 
 // rarestPagesSQL reads, for each block, the pages of the few trigrams that the fewest of its links have.
 const rarestPagesSQL = `
@@ -70,36 +75,62 @@ func (s *Store) PlanSearch(ctx context.Context, workspaceID models.WorkspaceID, 
 		return Search{Key: key}, nil
 	}
 
-	// The unindexed links come first, so that one which is indexed between the two statements is not missed.
-	var candidates []int64
-	byBlock := map[int64]*trigram.Matches{}
-	var searchedLinks int
-	var reads statements
-	reads.Queue("SELECT " + planSettings)
-	reads.Queue(searchedLinksSQL, workspaceID).QueryRow(func(row pgx.Row) error { return row.Scan(&searchedLinks) })
-	collectIDs(reads.Queue(unindexedMatchesSQL, containing(key), maxNarrowCandidates), &candidates)
-	reads.Queue(rarestPagesSQL, trigrams).Query(func(rows pgx.Rows) error { return narrowBlocks(rows, byBlock) })
-	if err := s.sendBatch(ctx, &reads); err != nil {
-		return Search{}, failed("read the search index", err)
-	}
+	search := Search{Key: key}
+	err := s.inTransaction(ctx, func(conn bun.Conn) error {
+		// Links move both ways between the blocks and the unindexed ones, so both are read in one snapshot.
+		var searchedLinks int
+		var opening statements
+		opening.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
+		opening.Queue("SELECT " + planSettings)
+		opening.Queue(searchedLinksSQL, workspaceID).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&searchedLinks) })
+		if err := opening.send(ctx, conn); err != nil {
+			return err
+		}
 
-	if len(candidates) == maxNarrowCandidates {
-		return Search{Key: key}, nil
+		// With more links than this to look at, reading the searched ones is quicker. That also bounds what the links
+		// of other workspaces can cost.
+		limit := max(searchedLinks/linksPerProbe, fewCandidates)
+		found := indexMatches{byBlock: map[int64]*trigram.Matches{}}
+		var reads statements
+		reads.Queue(unindexedMatchesSQL, workspaceID, containing(key), limit+1).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&found.unindexedLinks, &found.unindexedIDs) })
+		reads.Queue(rarestPagesSQL, trigrams).Query(found.narrowBlocks)
+		reads.Queue("ROLLBACK")
+		if err := reads.send(ctx, conn); err != nil {
+			return err
+		}
+		search.candidates, search.hasCandidates = found.candidates(limit)
+		return nil
+	})
+	return search, failed("read the search index", err)
+}
+
+// indexMatches is what the index says of a key.
+type indexMatches struct {
+	// unindexedLinks counts the links that were read one by one, and unindexedIDs has the matches among them.
+	unindexedLinks int
+	unindexedIDs   []int64
+	byBlock        map[int64]*trigram.Matches
+}
+
+// candidates returns the links that may hold the key, or false if they are unknown or more than the limit.
+func (m *indexMatches) candidates(limit int) ([]int64, bool) {
+	if m.unindexedLinks > limit {
+		return nil, false
 	}
-	for _, matches := range byBlock {
-		candidates = append(candidates, matches.LinkIDs...)
-		if !matches.IsNarrowed {
-			return Search{Key: key}, nil
+	ids := m.unindexedIDs
+	for _, matches := range m.byBlock {
+		ids = append(ids, matches.LinkIDs...)
+		if !matches.IsNarrowed || len(ids) > limit {
+			return nil, false
 		}
 	}
-	if len(candidates) > max(searchedLinks/linksPerProbe, fewCandidates) {
-		return Search{Key: key}, nil
-	}
-	return Search{Key: key, candidates: candidates, hasCandidates: true}, nil
+	return ids, true
 }
 
 // narrowBlocks reads the rows of rarestPagesSQL.
-func narrowBlocks(rows pgx.Rows, byBlock map[int64]*trigram.Matches) error {
+func (m *indexMatches) narrowBlocks(rows pgx.Rows) error {
 	for rows.Next() {
 		var blockID int64
 		var wanted trigram.Trigram
@@ -107,10 +138,10 @@ func narrowBlocks(rows pgx.Rows, byBlock map[int64]*trigram.Matches) error {
 		if err := rows.Scan(&blockID, &wanted, &page.First, &page.Longest, &page.Lists); err != nil {
 			return err
 		}
-		if byBlock[blockID] == nil {
-			byBlock[blockID] = &trigram.Matches{}
+		if m.byBlock[blockID] == nil {
+			m.byBlock[blockID] = &trigram.Matches{}
 		}
-		if err := byBlock[blockID].Narrow(wanted, page); err != nil {
+		if err := m.byBlock[blockID].Narrow(wanted, page); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 type searchedLinks struct {
 	t     *testing.T
 	db    *store.Store
+	url   string
 	links []*store.Link
 }
 
@@ -71,7 +72,7 @@ func (s *searchedLinks) expect(keys ...string) {
 	for _, key := range keys {
 		var want, got []int64
 		for _, link := range slices.Backward(s.links) {
-			if strings.Contains(link.DestinationURL, key) {
+			if holdsKey(link, key) {
 				want = append(want, link.ID)
 			}
 		}
@@ -96,7 +97,7 @@ func (s *searchedLinks) expect(keys ...string) {
 // openSearchedLinks also returns a function that runs a query for one number.
 func openSearchedLinks(t *testing.T) (*searchedLinks, func(string) int) {
 	url := pgtest.URL(t)
-	s := &searchedLinks{t: t, db: storetest.OpenAt(t, url)}
+	s := &searchedLinks{t: t, db: storetest.OpenAt(t, url), url: url}
 	conn := storetest.Connect(t, url)
 	return s, func(query string) int {
 		t.Helper()
@@ -114,7 +115,9 @@ const waitingLinksSQL = `SELECT (SELECT count(*) FROM search_edits)
 func TestASearchFindsTheSameLinksHoweverFarTheIndexHasCome(t *testing.T) {
 	t.Parallel()
 	s, count := openSearchedLinks(t)
-	keys := []string{"spring", "осень", "moved", "/17/", "g/2", "7/", "absent", "https://example.com/spring/299/"}
+	keys := []string{
+		"spring", "осень", "moved", "/17/", "g/2", "7/", "нь", "/о", "с", "absent", "https://example.com/spring/299/",
+	}
 
 	for round, word := range []string{"spring", "осень", "spring", "winter"} {
 		s.add(300, word, 0)
@@ -195,12 +198,8 @@ func TestTheTextOfErasedLinksLeavesTheIndex(t *testing.T) {
 	s.finish(s.db.ExtendSearchIndex)
 
 	s.change(10, 310, store.Deleted, func(*store.Link) {})
-	var secretIDs []int64
-	for _, link := range s.links[10:] {
-		secretIDs = append(secretIDs, link.ID)
-	}
 	s.write(func(tx *store.LinkWriter) error {
-		_, _, err := tx.Erase(t.Context(), secretIDs)
+		_, _, err := tx.Erase(t.Context(), idsOf(s.links[10:]))
 		return err
 	})
 	s.links = s.links[:10]

@@ -47,6 +47,7 @@ build_debian_postgres() {
 			./configure --quiet --prefix="$prefix" --without-icu --without-readline --without-zlib CFLAGS=-O0 &&
 			# Postgres generates its headers only in a make that no other has started.
 			unset MAKELEVEL MAKEFLAGS &&
+			# Databases of the first release, which some tests load, have pg_trgm.
 			make -s -j"$(nproc)" install && make -s -C contrib/pg_trgm install
 	)
 	rm -rf "$work"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -29,7 +30,7 @@ func TestABlockNamesEveryLinkThatHoldsAKey(t *testing.T) {
 	letters := rapid.RuneFrom([]rune("ab/я語😀"))
 	rapid.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfN(rapid.StringOfN(letters, 0, 200, -1), 0, 300).Draw(t, "texts")
-		key := rapid.StringOfN(letters, 3, 5, -1).Draw(t, "key")
+		key := rapid.StringOfN(letters, 1, 5, -1).Draw(t, "key")
 		gap := rapid.Int64Range(1, 1<<40).Draw(t, "gap")
 
 		builder := NewBuilder()
@@ -37,8 +38,11 @@ func TestABlockNamesEveryLinkThatHoldsAKey(t *testing.T) {
 			builder.Add(int64(i+1)*gap, text)
 		}
 		matches := match(t, builder.Pages(), key)
+		if isShortASCII := len(key) < 3 && key[0] < utf8.RuneSelf; matches.IsNarrowed == isShortASCII {
+			t.Fatalf("the search is narrowed: %v", matches.IsNarrowed)
+		}
 		for i, text := range texts {
-			if strings.Contains(text, key) && !slices.Contains(matches.LinkIDs, int64(i+1)*gap) {
+			if matches.IsNarrowed && strings.Contains(text, key) && !slices.Contains(matches.LinkIDs, int64(i+1)*gap) {
 				t.Fatalf("%q is missing", text)
 			}
 		}
@@ -64,7 +68,7 @@ func TestRareTrigramsNarrowASearchAndCommonOnesDoNot(t *testing.T) {
 
 // Stored blocks are read with the hashes of the running release.
 func TestTheHashNeverChanges(t *testing.T) {
-	if got := OfKey("abя語"); !slices.Equal(got, []Trigram{101670, 185778}) {
+	if got := OfKey("abя語"); !slices.Equal(got, []Trigram{87333, 101670, 145260, 181269, 185778, 214387}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -76,4 +80,40 @@ func TestDamagedListsAreReported(t *testing.T) {
 			t.Errorf("%v gave %v", lists, err)
 		}
 	}
+}
+
+func FuzzStoredListsAreReadOrReportedAsDamaged(f *testing.F) {
+	builder := NewBuilder()
+	builder.Add(1, "abc")
+	builder.Add(300, "abcd")
+	f.Add(builder.Pages()[0].Lists, int32(OfKey("abc")[0]))
+	f.Add([]byte{0, 5, 1}, int32(0))
+
+	f.Fuzz(func(t *testing.T, lists []byte, wanted int32) {
+		for _, matches := range []Matches{{}, {IsNarrowed: true, LinkIDs: []int64{1, 300}}} {
+			err := matches.Narrow(Trigram(wanted), Page{Lists: lists})
+			if err != nil && !errors.Is(err, ErrDamaged) {
+				t.Fatal(err)
+			}
+			if err == nil && len(matches.LinkIDs) > len(lists) {
+				t.Fatalf("%d bytes gave %d links", len(lists), len(matches.LinkIDs))
+			}
+		}
+	})
+}
+
+func FuzzATextIsFoundByEachOfItsParts(f *testing.F) {
+	f.Add("https://example.com/", "語", "я😀")
+	f.Add("я", strings.Repeat("long key ", 20), "")
+
+	f.Fuzz(func(t *testing.T, before, key, after string) {
+		if !utf8.ValidString(before) || !utf8.ValidString(key) {
+			return
+		}
+		builder := NewBuilder()
+		builder.Add(1, before+key+after)
+		if matches := match(t, builder.Pages(), key); matches.IsNarrowed && len(matches.LinkIDs) != 1 {
+			t.Fatalf("got %v", matches.LinkIDs)
+		}
+	})
 }

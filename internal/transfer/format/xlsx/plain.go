@@ -65,7 +65,12 @@ func (in *plainInput) takeText(closing string) ([]byte, bool) {
 		}
 		text = bytes.ReplaceAll(text, []byte("&amp;"), []byte("&"))
 	}
-	return text, utf8.Valid(text) && in.take(closing)
+	return text, hasOnlyXMLCharacters(text) && in.take(closing)
+}
+
+// hasOnlyXMLCharacters checks the characters beyond ASCII.
+func hasOnlyXMLCharacters(text []byte) bool {
+	return utf8.Valid(text) && !bytes.Contains(text, []byte("\ufffe")) && !bytes.Contains(text, []byte("\uffff"))
 }
 
 // takeRun moves past the element t and the tags that close it, and returns its text.

@@ -90,16 +90,11 @@ func (w *Workbook) readRow(p *part, line int64, links *hyperlinks) (record.Recor
 		if element.Name.Local != "c" {
 			return nil
 		}
-		tag := cellTag{
-			reference: attribute(element, "r"),
-			style:     attribute(element, "s"),
-			cellType:  attribute(element, "t"),
-		}
 		stored, formula, err := p.readCell()
 		if err != nil {
 			return err
 		}
-		return add(tag, stored, formula)
+		return add(cellTagOf(element), stored, formula)
 	})
 	return row, err
 }
@@ -109,6 +104,14 @@ type cellTag struct {
 	reference string
 	style     string
 	cellType  string
+}
+
+func cellTagOf(element xml.StartElement) cellTag {
+	return cellTag{
+		reference: attribute(element, "r"),
+		style:     attribute(element, "s"),
+		cellType:  attribute(element, "t"),
+	}
 }
 
 // cell is a cell's value as a table would hold it.

@@ -19,11 +19,11 @@ type editor interface {
 }
 
 const (
-	// maxChangedWeight is what the links of one transaction may hold, in bytes of text. It is more than MaxWeight,
-	// since a bulk call is better all or nothing, and copying a text to a link's history costs less than storing it.
-	maxChangedWeight Weight = 8 << 20
+	// maxChangedWeight is what the links of one transaction may hold, in bytes of text. Copying that much to their
+	// history takes half a second. It is far more than MaxWeight, since a bulk change is better all or nothing.
+	maxChangedWeight Weight = 32 << 20
 	// changedTagWeight allows for a tag that no other link has, whose count must move too.
-	changedTagWeight Weight = 400
+	changedTagWeight Weight = 500
 )
 
 // change is an edit of stored links of one workspace.
@@ -59,7 +59,7 @@ var errAllRefused = &models.Error{Code: models.Invalid}
 // changeLinks runs a change, and returns an outcome for each of its targets. A link that is refused fails alone.
 //
 // It is one transaction, unless the links hold more than one may change. Other workspaces then write between the
-// parts. The first part binds the call's key, and the others find it bound.
+// parts. The first part that accepts a link binds the call's key, and the later ones find it bound.
 func (s *Service) changeLinks(ctx context.Context, c *change) ([]*Outcome, error) {
 	sizes, err := s.sizesOf(ctx, c)
 	if err != nil {
@@ -71,14 +71,16 @@ func (s *Service) changeLinks(ctx context.Context, c *change) ([]*Outcome, error
 	}
 
 	var outcomes []*Outcome
-	for targets := range inParts(c.targets, maxChangedWeight, weightOf) {
+	parts := inParts(c.targets, maxChangedWeight, weightOf)
+	err = writeInParts(ctx, parts, func(ctx context.Context, targets []changeTarget) error {
 		part := *c
 		part.targets = targets
 		done, err := s.changeAtOnce(ctx, &part)
-		if err != nil {
-			return nil, err
-		}
 		outcomes = append(outcomes, done...)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return outcomes, nil
 }

@@ -24,12 +24,9 @@ type creator struct {
 
 // createInParts lets other workspaces write between the parts of a heavy batch.
 func (c *creator) createInParts(ctx context.Context, workspaceID models.WorkspaceID, drafts []*Draft) error {
-	for part := range inParts(drafts, MaxWeight, draftWeight) {
-		if err := c.create(ctx, workspaceID, part); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeInParts(ctx, inParts(drafts, MaxWeight, draftWeight), func(ctx context.Context, part []*Draft) error {
+		return c.create(ctx, workspaceID, part)
+	})
 }
 
 // create sets the outcome of every draft, or fails for all of them.
@@ -98,15 +95,11 @@ func (c *creator) createUnderKey(
 			"idempotencyKey is the same for the whole call and for an input; they must differ")
 	}
 
-	for part := range inParts(drafts, MaxWeight, draftWeight) {
-		err := c.db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
+	return writeInParts(ctx, inParts(drafts, MaxWeight, draftWeight), func(ctx context.Context, part []*Draft) error {
+		return c.db.RunLinkWrite(ctx, workspaceID, func(ctx context.Context) error {
 			return c.write(ctx, workspaceID, part, key)
 		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 // write decides and stores the drafts in one transaction. The caller has the turn to write links.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"context"
 	"iter"
 
 	"github.com/waypost/waypost/internal/link/codebook"
@@ -48,6 +49,22 @@ func totalWeight(drafts []*Draft) Weight {
 		total += draft.weight
 	}
 	return total
+}
+
+// writeInParts calls write for each part of a list, until one fails. Other workspaces write between the parts.
+// Once the first is written, the others follow even if the caller hangs up, so that only an outage leaves a call half
+// done. Each write has a timeout of its own.
+func writeInParts[Item any](
+	ctx context.Context, parts iter.Seq[[]Item], write func(context.Context, []Item) error,
+) error {
+	uncancelled := context.WithoutCancel(ctx)
+	for part := range parts {
+		if err := write(ctx, part); err != nil {
+			return err
+		}
+		ctx = uncancelled
+	}
+	return nil
 }
 
 // inParts cuts a list into as few parts as keep to a weight. An item that is heavier by itself has a part of its own.

@@ -95,9 +95,9 @@ func TestTheLastPartOfABatchSeesTheFirstAndARetryReplaysBoth(t *testing.T) {
 
 func TestABulkChangeOfMuchTextTakesSeveralTransactionsAndIsReplayedWhole(t *testing.T) {
 	s := linktest.New(t)
-	input := link.LinkRefsInput{IdempotencyKey: new("key")}
-	for _, outcome := range createAll(t, s, longLinks(270), nil) {
-		input.IDs = append(input.IDs, outcome.Link.ID)
+	input := link.LinkRefsInput{IDs: s.CreateMany(34, link.CreateLinkInput{}), IdempotencyKey: new("key")}
+	if _, err := s.Conn.Exec(t.Context(), `UPDATE links SET title = repeat('a', 1000000)`); err != nil {
+		t.Fatal(err)
 	}
 	before := countWrites(t, s)
 

@@ -4086,7 +4086,7 @@ func (v *dayResponse) GetStats() DayStats { return v.Stats }
 
 // deleteLinksResponse is returned by deleteLinks on success.
 type deleteLinksResponse struct {
-	// Moves many links to the trash, in one transaction for each 8 MiB of their text.
+	// Moves many links to the trash, in one transaction for each 32 MiB of their text.
 	// An unknown id fails alone.
 	DeleteLinks LinksPayload `json:"deleteLinks"`
 }
@@ -4406,7 +4406,7 @@ func (v *reportResponse) GetStats() Stats { return v.Stats }
 
 // restoreLinksResponse is returned by restoreLinks on success.
 type restoreLinksResponse struct {
-	// Takes many links out of the trash, in one transaction for each 8 MiB of their text.
+	// Takes many links out of the trash, in one transaction for each 32 MiB of their text.
 	// An unknown id fails alone.
 	RestoreLinks LinksPayload `json:"restoreLinks"`
 }
@@ -4461,7 +4461,7 @@ func (v *searchTagsTagsTagConnectionNodesTag) GetName() string { return v.Name }
 
 // tagLinksResponse is returned by tagLinks on success.
 type tagLinksResponse struct {
-	// Adds and removes tags on many links, in one transaction for each 8 MiB of their text.
+	// Adds and removes tags on many links, in one transaction for each 32 MiB of their text.
 	// A link that cannot take the change fails alone.
 	TagLinks LinksPayload `json:"tagLinks"`
 }

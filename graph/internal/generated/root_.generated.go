@@ -3685,17 +3685,17 @@ type Variant {
 `, BuiltIn: false},
 	{Name: "../../bulk.graphqls", Input: `extend type Mutation {
   """
-  Adds and removes tags on many links, in one transaction for each 8 MiB of their text.
+  Adds and removes tags on many links, in one transaction for each 32 MiB of their text.
   A link that cannot take the change fails alone.
   """
   tagLinks(input: TagLinksInput!): LinksPayload! @scope(needs: LINKS_WRITE)
   """
-  Moves many links to the trash, in one transaction for each 8 MiB of their text.
+  Moves many links to the trash, in one transaction for each 32 MiB of their text.
   An unknown id fails alone.
   """
   deleteLinks(input: LinkRefsInput!): LinksPayload! @scope(needs: LINKS_WRITE)
   """
-  Takes many links out of the trash, in one transaction for each 8 MiB of their text.
+  Takes many links out of the trash, in one transaction for each 32 MiB of their text.
   An unknown id fails alone.
   """
   restoreLinks(input: LinkRefsInput!): LinksPayload! @scope(needs: LINKS_WRITE)

@@ -143,7 +143,7 @@ paths:
       operationId: tagLinks
       tags: [Links]
       summary: Tag many links
-      description: One transaction for each 8 MiB of the links' text, with one result for each id, in order. A link that cannot take the change fails alone. The call costs one unit of the rate for each id. If the links of a bulk change hold over 50 MB of text, the change is made but the answer is a 422 about memory.
+      description: One transaction for each 32 MiB of the links' text, with one result for each id, in order. A link that cannot take the change fails alone. The call costs one unit of the rate for each id. If the links of a bulk change hold over 50 MB of text, the change is made but the answer is a 422 about memory.
       security: [key: [LINKS_WRITE]]
       parameters: [$ref: "#/components/parameters/IdempotencyKey"]
       requestBody:
@@ -159,7 +159,7 @@ paths:
       operationId: deleteLinks
       tags: [Links]
       summary: Delete many links
-      description: Moves them to the trash, in one transaction for each 8 MiB of their text. An unknown id fails alone. The call costs one unit of the rate for each id.
+      description: Moves them to the trash, in one transaction for each 32 MiB of their text. An unknown id fails alone. The call costs one unit of the rate for each id.
       security: [key: [LINKS_WRITE]]
       parameters: [$ref: "#/components/parameters/IdempotencyKey"]
       requestBody:
@@ -175,7 +175,7 @@ paths:
       operationId: restoreLinks
       tags: [Links]
       summary: Restore many links
-      description: Takes them out of the trash, in one transaction for each 8 MiB of their text. An unknown id fails alone. The call costs one unit of the rate for each id.
+      description: Takes them out of the trash, in one transaction for each 32 MiB of their text. An unknown id fails alone. The call costs one unit of the rate for each id.
       security: [key: [LINKS_WRITE]]
       parameters: [$ref: "#/components/parameters/IdempotencyKey"]
       requestBody:

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -208,11 +209,6 @@ func (x *searchIndexer) drop(block searchBlock) {
 	x.writes.Queue(`DELETE FROM search_blocks WHERE id = $1`, block.ID)
 }
 
-const addSearchBlockSQL = `
-	WITH block AS (INSERT INTO search_blocks (through_id, size, link_ids) VALUES ($1, $2, $3) RETURNING id)
-	INSERT INTO search_pages (block_id, first_trigram, longest, lists)
-	SELECT id, unnest($4::integer[]), unnest($5::integer[]), unnest($6::bytea[]) FROM block`
-
 // addBlock indexes the present texts of as many of the links as fit in a block, and reports whether that is full.
 // The others go on waiting.
 func (x *searchIndexer) addBlock(ctx context.Context, linkIDs []int64) (bool, error) {
@@ -232,12 +228,44 @@ func (x *searchIndexer) addBlock(ctx context.Context, linkIDs []int64) (bool, er
 		x.writes.Queue(addSearchEditsSQL, leftOver, false)
 	}
 
-	pages := builder.Pages()
-	x.writes.Queue(addSearchBlockSQL, x.throughID, size, builder.LinkIDs(),
-		column(pages, func(page trigram.Page) int32 { return int32(page.First) }),
-		column(pages, func(page trigram.Page) int { return page.Longest }),
-		column(pages, func(page trigram.Page) []byte { return page.Lists }))
-	return size >= maxBlockBytes, nil
+	x.writes.Queue(`INSERT INTO search_blocks (through_id, size, link_ids) VALUES ($1, $2, $3)`,
+		x.throughID, size, builder.LinkIDs())
+	return size >= maxBlockBytes, x.addPages(ctx, builder.Pages())
+}
+
+// addPagesSQL adds pages to the newest block.
+const addPagesSQL = `
+	INSERT INTO search_pages (block_id, first_trigram, longest, lists)
+	VALUES ((SELECT max(id) FROM search_blocks), unnest($1::integer[]), unnest($2::integer[]), unnest($3::bytea[]))`
+
+// addPages sends a block's pages a few at a time, since the driver makes several copies of what it sends.
+// The last ones go with the commit.
+func (x *searchIndexer) addPages(ctx context.Context, pages iter.Seq[trigram.Page]) error {
+	const bytesPerStatement = 256 << 10
+	var waiting []trigram.Page
+	var waitingBytes int
+	queueWaiting := func() {
+		x.writes.Queue(addPagesSQL,
+			column(waiting, func(page trigram.Page) int32 { return int32(page.First) }),
+			column(waiting, func(page trigram.Page) int { return page.Longest }),
+			column(waiting, func(page trigram.Page) []byte { return page.Lists }))
+	}
+
+	for page := range pages {
+		if waitingBytes >= bytesPerStatement {
+			queueWaiting()
+			if err := x.writes.send(ctx, x.conn); err != nil {
+				return err
+			}
+			x.writes = statements{}
+			waiting = nil
+			waitingBytes = 0
+		}
+		waiting = append(waiting, page)
+		waitingBytes += len(page.Lists)
+	}
+	queueWaiting()
+	return nil
 }
 
 // readTexts adds links to a builder in order until its block is full. It returns the size of the block, and how many of

@@ -118,6 +118,22 @@ func TestASearchEqualsAPlainScanWhileTwoReplicasBuildTheIndex(t *testing.T) {
 	}
 }
 
+func TestABlockWhosePagesTakeSeveralStatementsFindsEveryLink(t *testing.T) {
+	t.Parallel()
+	s, count := openSearchedLinks(t)
+	links := &randomLinks{searchedLinks: s, random: rand.New(rand.NewPCG(3, 4))}
+	s.add(800, "first", 0)
+	s.change(0, 800, store.Updated, func(link *store.Link) { link.DestinationURL = links.text(800) })
+	s.finish(s.db.ExtendSearchIndex)
+
+	if size := count(`SELECT sum(length(lists)) FROM search_pages`); size < 300<<10 {
+		t.Fatalf("the pages have only %d bytes", size)
+	}
+	for range 10 {
+		s.expect(caseless.Key(links.text(4)))
+	}
+}
+
 // A link goes back among the unindexed ones when its block is made anew and has no room for it.
 func TestASearchSeesALinkThatLeavesItsBlockMeanwhile(t *testing.T) {
 	t.Parallel()

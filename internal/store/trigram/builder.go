@@ -1,6 +1,9 @@
 package trigram
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"iter"
+)
 
 // MaxListed is the most links that a block lists for one trigram. Of a more common one it keeps only that it is common.
 const MaxListed = 1 << 14
@@ -54,33 +57,35 @@ func (b *Builder) LinkIDs() []byte {
 	return append([]byte{}, b.links.packed...)
 }
 
-// Pages returns the block's pages in order. Each trigram, in use or not, belongs to exactly one.
+// Pages yields the block's pages in order. Each trigram, in use or not, belongs to exactly one.
 //
 // A long list has a page to itself, so that a search for its neighbours does not read it.
-func (b *Builder) Pages() []Page {
-	pages := []Page{newPage(0)}
-	startPage := func(first Trigram) {
-		if pages[len(pages)-1].First != first {
-			pages = append(pages, newPage(first))
-		}
-	}
-
-	for i, place := range b.places {
-		if place == 0 {
-			continue
-		}
-		trigram := Trigram(i)
-		links := &b.lists[place-1]
-		isLong := len(links.packed) >= pageBytes
-		if isLong {
-			startPage(trigram)
+func (b *Builder) Pages() iter.Seq[Page] {
+	return func(yield func(Page) bool) {
+		page := newPage(0)
+		turnPage := func(first Trigram) bool {
+			done := page
+			page = newPage(first)
+			return yield(done)
 		}
 
-		page := &pages[len(pages)-1]
-		page.add(trigram, links)
-		if isLong || len(page.Lists) >= pageBytes {
-			startPage(trigram + 1)
+		for i, place := range b.places {
+			if place == 0 {
+				continue
+			}
+			trigram := Trigram(i)
+			links := &b.lists[place-1]
+			isLong := len(links.packed) >= pageBytes
+			if isLong && page.First != trigram && !turnPage(trigram) {
+				return
+			}
+
+			page.add(trigram, links)
+			isFull := isLong || len(page.Lists) >= pageBytes
+			if isFull && !turnPage(trigram+1) {
+				return
+			}
 		}
+		yield(page)
 	}
-	return pages
 }

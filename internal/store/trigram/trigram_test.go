@@ -37,7 +37,7 @@ func TestABlockNamesEveryLinkThatHoldsAKey(t *testing.T) {
 		for i, text := range texts {
 			builder.Add(int64(i+1)*gap, text)
 		}
-		matches := match(t, builder.Pages(), key)
+		matches := match(t, slices.Collect(builder.Pages()), key)
 		if isShortASCII := len(key) < 3 && key[0] < utf8.RuneSelf; matches.IsNarrowed == isShortASCII {
 			t.Fatalf("the search is narrowed: %v", matches.IsNarrowed)
 		}
@@ -54,7 +54,7 @@ func TestRareTrigramsNarrowASearchAndCommonOnesDoNot(t *testing.T) {
 	for id := int64(1); id <= MaxListed+1; id++ {
 		builder.Add(id, fmt.Sprintf("https://example.com/%d/", id))
 	}
-	pages := builder.Pages()
+	pages := slices.Collect(builder.Pages())
 
 	if matches := match(t, pages, "example.com"); matches.IsNarrowed {
 		t.Errorf("a key that all links hold was narrowed to %d", len(matches.LinkIDs))
@@ -86,7 +86,7 @@ func FuzzStoredListsAreReadOrReportedAsDamaged(f *testing.F) {
 	builder := NewBuilder()
 	builder.Add(1, "abc")
 	builder.Add(300, "abcd")
-	f.Add(builder.Pages()[0].Lists, int32(OfKey("abc")[0]))
+	f.Add(slices.Collect(builder.Pages())[0].Lists, int32(OfKey("abc")[0]))
 	f.Add([]byte{0, 5, 1}, int32(0))
 
 	f.Fuzz(func(t *testing.T, lists []byte, wanted int32) {
@@ -112,7 +112,7 @@ func FuzzATextIsFoundByEachOfItsParts(f *testing.F) {
 		}
 		builder := NewBuilder()
 		builder.Add(1, before+key+after)
-		if matches := match(t, builder.Pages(), key); matches.IsNarrowed && len(matches.LinkIDs) != 1 {
+		if matches := match(t, slices.Collect(builder.Pages()), key); matches.IsNarrowed && len(matches.LinkIDs) != 1 {
 			t.Fatalf("got %v", matches.LinkIDs)
 		}
 	})

@@ -244,30 +244,18 @@ func (w *clickWriter) sortKeys(ctx context.Context) error {
 		return err
 	}
 
-	var maker keyMaker
 	var keyRecord []byte
-	for record, err := range w.sorter.Sorted() {
-		if err != nil {
-			return err
-		}
-		keys := maker.keysOf(record)
-		if keys.repeatsID {
-			continue
-		}
-		for _, key := range [...]fileKey{keys.byMeaning, keys.byCells} {
-			keyRecord = appendKeyRecord(keyRecord[:0], key)
-			if err := w.sortedKeys.Add(keyRecord); err != nil {
-				return err
+	return readAhead(ctx, w.readSorted, func(sorted *sortedClicks) error {
+		for _, click := range sorted.clicks {
+			for _, key := range [...]fileKey{click.keys.byMeaning, click.keys.byCells} {
+				keyRecord = appendKeyRecord(keyRecord[:0], key)
+				if err := w.sortedKeys.Add(keyRecord); err != nil {
+					return err
+				}
 			}
 		}
-
-		if keys.byMeaning.place%keysPerSearch == 0 {
-			if err := w.showProgress(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+		return w.showProgress(ctx)
+	})
 }
 
 // appendKeyRecord appends a key in a form that sorts as the store's keys do, and then by place.

@@ -25,6 +25,8 @@ type textFile struct {
 	encoding encoding.Encoding
 	// isUTF16 is true if the file has that encoding's byte-order mark.
 	isUTF16 bool
+	// isValidUTF8 is true if the whole file is known to be UTF-8, without a byte-order mark at its start.
+	isValidUTF8 bool
 }
 
 // openBytes reads the file from its start, without decoding it.
@@ -35,6 +37,9 @@ func (t *textFile) openBytes(ctx context.Context, progress record.Progress) io.R
 
 // open reads the file from its start, as UTF-8.
 func (t *textFile) open(ctx context.Context, progress record.Progress) io.Reader {
+	if t.isValidUTF8 {
+		return t.openBytes(ctx, progress)
+	}
 	decoder := transform.Transformer(transform.Nop)
 	if t.encoding != nil {
 		decoder = t.encoding.NewDecoder()
@@ -77,6 +82,7 @@ func (f *File) settleEncoding(ctx context.Context, t *textFile, start []byte) er
 
 	content := t.openBytes(ctx, func(_, total int64) { f.progress(0, total) })
 	validBytes, err := io.Copy(io.Discard, transform.NewReader(content, encoding.UTF8Validator))
+	t.isValidUTF8 = err == nil
 	if !errors.Is(err, encoding.ErrInvalidUTF8) {
 		return err
 	}

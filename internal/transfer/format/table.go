@@ -162,6 +162,9 @@ func (t *table) setWidth(shape tableShape) {
 
 // checkCharacters looks for damaged text in the columns that are used.
 func (t *table) checkCharacters(content *textFile, row *record.Record) error {
+	if content.isValidUTF8 {
+		return nil
+	}
 	for column, f := range t.fields {
 		if f == noField {
 			continue

@@ -213,12 +213,13 @@ func hasURLCell(line, separator []byte) bool {
 func (s *splitter) cells(recordText []byte) []string {
 	text := string(recordText)
 	cells := make([]string, len(s.spans))
+	mayHaveInnerGuards := s.dialect.HasInnerGuards && strings.Contains(text, "'")
 	for i, span := range s.spans {
 		cell := text[span.start:span.end]
 		if span.isQuoted {
 			cell = strings.ReplaceAll(cell, `""`, `"`)
 		}
-		if s.dialect.HasInnerGuards {
+		if mayHaveInnerGuards {
 			cell = unguardInside(cell)
 		}
 		if span.isQuoted && s.dialect.IsExact {

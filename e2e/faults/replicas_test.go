@@ -113,7 +113,7 @@ func TestACachedLinkOutlastsAnOutageThatBeginsWhileItsEditIsRead(t *testing.T) {
 		_, err = conn.Exec(t.Context(), `SELECT pg_stat_clear_snapshot()`)
 		check(t, err)
 		check(t, conn.QueryRow(t.Context(), `
-			SELECT EXISTS (SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%AS wanted%')`).Scan(&isWaiting))
+			SELECT EXISTS (SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%FROM wanted%')`).Scan(&isWaiting))
 		return isWaiting
 	})
 	cluster.Kill()

@@ -117,7 +117,11 @@ func TestStatisticsAreTheSameBeforeAndAfterTheClicksAreSealed(t *testing.T) {
 	other := f.newLink(models.LinkSettings{})
 	f.ingest(
 		visit{link: sale, at: march(1, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
-		visit{link: sale, at: march(1, 9, 7), traits: clickdata.Traits{clickdata.Country: "FR", clickdata.Channel: "qr"}},
+		visit{
+			link:   sale,
+			at:     march(1, 9, 7),
+			traits: clickdata.Traits{clickdata.Country: "FR", clickdata.Channel: "qr"},
+		},
 		visit{link: sale, at: march(2, 9, 0), isBot: true},
 		visit{link: other, at: march(2, 9, 0), traits: clickdata.Traits{clickdata.Country: "DE"}},
 		visit{link: other, at: march(20, 9, 0)},

@@ -109,8 +109,8 @@ func tablesToLock(pending []Migration) []string {
 }
 
 // lockOrder has the tables that one query reads together, in the order in which it does. An upgrade locks them in the
-// same order, and all others after them. Otherwise that query and the upgrade would wait for each other, and the upgrade
-// would give up.
+// same order, and all others after them. Otherwise that query and the upgrade would wait for each other, and the
+// upgrade would give up.
 var lockOrder = []string{
 	"clicks", "logs", "instance", "sign_ins", "accounts", "links", "tags", "click_counts", "click_limits",
 }

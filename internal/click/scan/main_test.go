@@ -171,7 +171,7 @@ func (h *history) drawFilter(t *rapid.T, reader *block.Reader) (Filter, []clickd
 	isUsed := func(name string) bool { return rapid.IntRange(0, 3).Draw(t, name) == 1 }
 	linkIDs := rapid.SliceOfN(rapid.Int64Range(999, 1000+linkCount), 0, rapid.SampledFrom([]int{1, 20}).Draw(t, "most"))
 
-	if isUsed("times") || isUsed("times") {
+	if rapid.Bool().Draw(t, "times") {
 		grain := rapid.SampledFrom([]clickdata.Grain{1, clickdata.QuarterHour}).Draw(t, "grain")
 		a := grain.Floor(rapid.SampledFrom(h.clicks).Draw(t, "one end").UnixMicro)
 		b := grain.Floor(h.clicks[len(h.clicks)-1-rapid.IntRange(0, len(h.clicks)-1).Draw(t, "the other")].UnixMicro)

@@ -47,6 +47,10 @@ func (b *benchmark) starter(ctx context.Context, set dataSet) (*contender, error
 		defer server.stop()
 		return roundResult{answered: 1, took: time.Since(began)}, nil
 	}
+	// The first start also brings the table from the disk, which would count against whoever came first.
+	if _, err := start(); err != nil {
+		return nil, err
+	}
 	return &contender{label: set.name(), run: start}, nil
 }
 

@@ -133,13 +133,20 @@ func (s *Snapshot) resolveIDs(ctx context.Context, filter ClickFilter, times cli
 func (s *Snapshot) readLinkSet(
 	ctx context.Context, workspaceID models.WorkspaceID, sql string, values parameters,
 ) (*bitset.BitSet, error) {
-	ids, err := s.readIDs(ctx, sql, values)
-	if err != nil {
-		return nil, err
-	}
+	const idsPerMark = 1 << 12
+	numbers := s.blocks.Links(workspaceID)
 	set := &bitset.BitSet{}
-	s.blocks.Links(workspaceID).Mark(set, ids, true)
-	return set, nil
+
+	var ids []int64
+	err := eachRow(ctx, s.conn, sql, values, func(row binaryRow) {
+		ids = append(ids, row.int64(0))
+		if len(ids) == idsPerMark {
+			numbers.Mark(set, ids, true)
+			ids = ids[:0]
+		}
+	})
+	numbers.Mark(set, ids, true)
+	return set, err
 }
 
 // readIDs returns the only column of a statement, which is a bigint.

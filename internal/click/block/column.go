@@ -1,10 +1,12 @@
 package block
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/bits-and-blooms/bitset"
 	"github.com/parquet-go/parquet-go/bloom"
@@ -189,7 +191,7 @@ func gather[Distance distance](distances []Distance, least int64, rows []Row, nu
 	}
 }
 
-// Find returns the rows that have one number, which takes a quarter of the time of Keep.
+// Find returns the rows that have one number, far sooner than Keep would.
 // It uses the memory of buffer, whose length must be that of the list.
 func (n *Ints) Find(number int64, buffer []Row) []Row {
 	wanted := uint64(number - n.least)
@@ -209,10 +211,29 @@ func (n *Ints) Find(number int64, buffer []Row) []Row {
 	}
 }
 
+// find looks for the lowest byte of the wanted distance with bytes.IndexByte, which takes 32 bytes at a time.
+// Once that has stopped often, it goes on row by row.
 func find[Distance distance](distances []Distance, wanted uint64, rows []Row) []Row {
-	for row, distance := range distances {
+	const maxStops = 1000
+	width := int(unsafe.Sizeof(distances[0]))
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(&distances[0])), len(distances)*width)
+
+	next := 0
+	for range maxStops {
+		found := bytes.IndexByte(memory[next*width:], byte(wanted))
+		if found < 0 {
+			return rows
+		}
+		next += found / width
+		if uint64(distances[next]) == wanted {
+			rows = append(rows, Row(next))
+		}
+		next++
+	}
+
+	for i, distance := range distances[next:] {
 		if uint64(distance) == wanted {
-			rows = append(rows, Row(row))
+			rows = append(rows, Row(next+i))
 		}
 	}
 	return rows

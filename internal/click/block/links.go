@@ -15,9 +15,11 @@ type LinkNumbers struct {
 	// Serial tells these numbers from all others of one Cache.
 	Serial int64
 
-	mu   sync.Mutex
-	byID map[int64]uint32
-	ids  []int64
+	mu  sync.Mutex
+	ids []int64
+	// slots is a hash table from an id to its number plus one, which is at most half full. A map would take three times
+	// the memory, since it would hold each id again.
+	slots []uint32
 }
 
 // replace turns links' ids into their numbers.
@@ -26,13 +28,34 @@ func (l *LinkNumbers) replace(ids []int64) {
 	defer l.mu.Unlock()
 
 	for i, id := range ids {
-		number, isKnown := l.byID[id]
-		if !isKnown {
-			number = uint32(len(l.ids))
-			l.byID[id] = number
-			l.ids = append(l.ids, id)
+		if 2*len(l.ids) >= len(l.slots) {
+			l.growSlots()
 		}
-		ids[i] = int64(number)
+		slot := l.slotOf(id)
+		if *slot == 0 {
+			l.ids = append(l.ids, id)
+			*slot = uint32(len(l.ids))
+		}
+		ids[i] = int64(*slot - 1)
+	}
+}
+
+// slotOf returns the slot of an id, or else the empty one that it would take.
+func (l *LinkNumbers) slotOf(id int64) *uint32 {
+	mask := uint64(len(l.slots) - 1)
+	for place := xxhash.Sum64Uint64(uint64(id)); ; place++ {
+		slot := &l.slots[place&mask]
+		if *slot == 0 || l.ids[*slot-1] == id {
+			return slot
+		}
+	}
+}
+
+func (l *LinkNumbers) growSlots() {
+	const minSlots = 16
+	l.slots = make([]uint32, max(minSlots, 2*len(l.slots)))
+	for number, id := range l.ids {
+		*l.slotOf(id) = uint32(number + 1)
 	}
 }
 
@@ -49,8 +72,11 @@ func (l *LinkNumbers) Holds(set *bitset.BitSet, id int64) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 
-	number, isKnown := l.byID[id]
-	return isKnown && set.Test(uint(number))
+	if len(l.ids) == 0 {
+		return false
+	}
+	slot := *l.slotOf(id)
+	return slot != 0 && set.Test(uint(slot-1))
 }
 
 // IDs lists the ids of the links so far, by their numbers. The caller must not change it.
@@ -63,7 +89,7 @@ func (l *LinkNumbers) IDs() []int64 {
 // bytes is roughly the memory of the numbers.
 func (l *LinkNumbers) bytes() int {
 	const fixedBytes = 500
-	const bytesPerLink = 45
+	const bytesPerLink = 24
 	return fixedBytes + bytesPerLink*len(l.IDs())
 }
 

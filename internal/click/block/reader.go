@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/memo"
 	"github.com/waypost/waypost/models"
 )
@@ -15,8 +16,10 @@ import (
 // Cache holds the columns that are used most, and the numbers of their links. Blocks never change, so nothing in it is
 // ever stale. It is safe for concurrent use.
 type Cache struct {
-	columns    memo.Cache[columnKey, *Column]
-	links      memo.Cache[models.WorkspaceID, *LinkNumbers]
+	columns memo.Cache[columnKey, *Column]
+	links   memo.Cache[models.WorkspaceID, *LinkNumbers]
+	// clicks has single clicks of which a reader wanted only a few in their block.
+	clicks     memo.Cache[clickKey, *clickdata.Click]
 	lastSerial atomic.Int64
 }
 
@@ -27,19 +30,28 @@ type columnKey struct {
 	serial int64
 }
 
-// NewCache makes a cache with room for so many bytes of columns. The numbers of links take up to half as much again.
+type clickKey struct {
+	blockID int64
+	row     Row
+}
+
+// NewCache makes a cache with room for so many bytes of columns. The numbers of links take up to half as much again,
+// and single clicks a thirty-second.
 func NewCache(maxBytes int) *Cache {
 	// The largest workspace must still fit, or each of its reports would number all its links anew.
 	weighLinks := func(_ models.WorkspaceID, links *LinkNumbers) int { return min(links.bytes(), maxBytes/3) }
+	const clickBytes = 450
+	weighClick := func(_ clickKey, click *clickdata.Click) int { return clickBytes + click.TextBytes() }
 	return &Cache{
 		columns: memo.NewWeighed(uint64(maxBytes), func(_ columnKey, column *Column) int { return column.bytes() }),
 		links:   memo.NewWeighed(uint64(maxBytes/2), weighLinks),
+		clicks:  memo.NewWeighed(uint64(maxBytes/32), weighClick),
 	}
 }
 
 func (c *Cache) linksOf(workspaceID models.WorkspaceID) *LinkNumbers {
 	links := c.links.Obtain(workspaceID, func() *LinkNumbers {
-		return &LinkNumbers{Serial: c.lastSerial.Add(1), byID: map[int64]uint32{}}
+		return &LinkNumbers{Serial: c.lastSerial.Add(1)}
 	})
 	// The numbers grow, so they are weighed again.
 	c.links.Set(workspaceID, links)
@@ -124,7 +136,44 @@ func (r *Reader) load(ctx context.Context, table *Table, parts Parts) error {
 			return &DamageError{Block: *table.Info, Part: part, Cause: err}
 		}
 		table.columns[part] = column
-		r.cache.columns.Set(table.keyOf(part), column)
+		if !table.isPassing {
+			r.cache.columns.Set(table.keyOf(part), column)
+		}
 	}
 	return nil
+}
+
+// fewRows is the most rows of a block that are cached as single clicks.
+const fewRows = 32
+
+// ReadClicks returns some rows of a block of clicks, which must not be changed.
+//
+// A quiet link has a click or two in each of many blocks, whose columns would fill the cache. So for a few rows the
+// cache keeps the clicks instead.
+func (r *Reader) ReadClicks(ctx context.Context, info *Info, rows []Row) ([]*clickdata.Click, error) {
+	isFew := len(rows) <= fewRows
+	clicks := make([]*clickdata.Click, len(rows))
+	if isFew {
+		for i, row := range rows {
+			clicks[i], _ = r.cache.clicks.Get(clickKey{blockID: info.ID, row: row})
+		}
+		if !slices.Contains(clicks, nil) {
+			return clicks, nil
+		}
+	}
+
+	table := r.Open(info)
+	table.isPassing = isFew
+	var read Rows
+	if err := table.Read(ctx, rows, &read); err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		clicks[i] = &read.Clicks[i]
+		if isFew {
+			clicks[i] = new(read.Clicks[i].Clone())
+			r.cache.clicks.Set(clickKey{blockID: info.ID, row: row}, clicks[i])
+		}
+	}
+	return clicks, nil
 }

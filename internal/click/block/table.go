@@ -16,6 +16,8 @@ type Table struct {
 	// The columns come from reader, or if that is nil from unsealed.
 	reader   *Reader
 	unsealed Rows
+	// isPassing keeps the columns that are loaded out of the cache.
+	isPassing bool
 }
 
 // Unsealed returns rows of one workspace that are in no block as tables, so that they are scanned as blocks are.

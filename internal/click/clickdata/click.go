@@ -4,6 +4,7 @@ package clickdata
 
 import (
 	"encoding/binary"
+	"strings"
 	"time"
 
 	"github.com/waypost/waypost/models"
@@ -61,6 +62,15 @@ func (c *Click) At() time.Time { return time.UnixMicro(c.UnixMicro).UTC() }
 
 // IsImported reports whether the click came from a file.
 func (c *Click) IsImported() bool { return c.SegmentOffset < 0 }
+
+// Clone returns a copy that shares no memory with the click.
+func (c *Click) Clone() Click {
+	clone := *c
+	for trait, value := range &c.Traits {
+		clone.Traits[trait] = strings.Clone(value)
+	}
+	return clone
+}
 
 // TextBytes is the length of all the click's traits together.
 func (c *Click) TextBytes() int {

@@ -210,7 +210,7 @@ func (s *Search) rowsOf(ctx context.Context, table *block.Table, memory *buffers
 	return rows[start:max(start, firstAfter(s.page.Through))], nil
 }
 
-// Clicks reads the page.
+// Clicks reads the page. Its clicks may be shared, and must not be changed.
 func (s *Search) Clicks(ctx context.Context) ([]*clickdata.Click, error) {
 	s.settle()
 	clicks := make([]*clickdata.Click, len(s.hits))
@@ -228,12 +228,12 @@ func (s *Search) Clicks(ctx context.Context) ([]*clickdata.Click, error) {
 		for _, i := range unread[info] {
 			rows = append(rows, s.hits[i].row)
 		}
-		var read block.Rows
-		if err := s.selector.reader.Open(info).Read(ctx, rows, &read); err != nil {
+		read, err := s.selector.reader.ReadClicks(ctx, info, rows)
+		if err != nil {
 			return err
 		}
 		for j, i := range unread[info] {
-			clicks[i] = &read.Clicks[j]
+			clicks[i] = read[j]
 		}
 		return nil
 	})

@@ -96,3 +96,16 @@ func TestABlocksRowsAreEitherSelectedOrLeft(t *testing.T) {
 		}
 	})
 }
+
+func TestAPageWithAFewClicksOfEachBlockIsReadOnce(t *testing.T) {
+	h := newSummarisedHistory(t)
+	reader := h.reader()
+	filter := Filter{WorkspaceID: workspace, Times: clickdata.AllTime(), Links: setOf(reader, 1020)}
+	page := Page{Through: 1800, Limit: 20}
+	first := h.search(t, reader, filter, page)
+
+	clear(h.fetched)
+	if again := h.search(t, reader, filter, page); len(first) != 20 || !slices.Equal(again, first) || len(h.fetched) > 0 {
+		t.Errorf("got %d and then %d clicks, for which %d blocks were read", len(first), len(again), len(h.fetched))
+	}
+}

@@ -39,7 +39,7 @@ var layers = [][]string{
 		"internal/redirect/proxy", "internal/store/backup", "internal/transfer/format", "internal/transfer/scratch",
 		"internal/store/trigram",
 	},
-	{"internal/memo", "internal/outbound", "internal/text", "internal/version"},
+	{"internal/memo", "internal/outbound", "internal/pace", "internal/text", "internal/version"},
 	{"models"},
 }
 

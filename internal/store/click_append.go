@@ -9,9 +9,9 @@ import (
 	"github.com/waypost/waypost/models"
 )
 
-// minDirectClicks is how many clicks of one workspace a batch needs for them to go straight into a block.
+// MinDirectClicks is how many clicks of one workspace a batch needs for them to go straight into a block.
 // That takes a fraction of the work of writing them as rows, reading those back and deleting them.
-const minDirectClicks = 2000
+const MinDirectClicks = 2000
 
 // appendClicks adds a batch to the log, and gives its clicks the log's next positions.
 func (w *logWriter) appendClicks(ctx context.Context, batch *ClickBatch) error {
@@ -20,21 +20,21 @@ func (w *logWriter) appendClicks(ctx context.Context, batch *ClickBatch) error {
 		click.Position = w.nextPosition()
 		click.SegmentID = cmp.Or(batch.SegmentID, click.SegmentID)
 	}
-	if len(batch.Clicks) < minDirectClicks {
+	if len(batch.Clicks) < MinDirectClicks {
 		return w.copyClicks(ctx, batch.Clicks)
 	}
 
 	var forHead []clickdata.Click
 	var forBlocks [][]clickdata.Click
 	for _, clicks := range groupByWorkspace(batch.Clicks) {
-		if len(clicks) < minDirectClicks {
+		if len(clicks) < MinDirectClicks {
 			forHead = append(forHead, clicks...)
 		} else {
 			forBlocks = append(forBlocks, clicks)
 		}
 	}
 
-	blocks, err := encodeClicks(&batch.encoder, forBlocks)
+	blocks, err := encodeClicks(ctx, &batch.encoder, forBlocks)
 	if err != nil {
 		return err
 	}
@@ -68,17 +68,17 @@ func groupByWorkspace(clicks []clickdata.Click) [][]clickdata.Click {
 }
 
 // encodeClicks makes blocks of groups of clicks, each of one workspace and in the order of the log.
-func encodeClicks(encoder *block.Encoder, groups [][]clickdata.Click) ([]*block.Block, error) {
-	return encodeRows(encoder, column(groups, func(clicks []clickdata.Click) block.Rows {
+func encodeClicks(ctx context.Context, encoder *block.Encoder, groups [][]clickdata.Click) ([]*block.Block, error) {
+	return encodeRows(ctx, encoder, column(groups, func(clicks []clickdata.Click) block.Rows {
 		return block.Rows{Clicks: clicks}
 	})...)
 }
 
 // encodeRows makes blocks of groups of rows, each of one workspace.
-func encodeRows(encoder *block.Encoder, groups ...block.Rows) ([]*block.Block, error) {
+func encodeRows(ctx context.Context, encoder *block.Encoder, groups ...block.Rows) ([]*block.Block, error) {
 	var blocks []*block.Block
 	for _, rows := range groups {
-		made, err := encoder.Encode(rows)
+		made, err := encoder.Encode(ctx, rows)
 		if err != nil {
 			return nil, failed("encode clicks", err)
 		}

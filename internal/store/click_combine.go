@@ -90,7 +90,7 @@ func (s *Snapshot) merge(ctx context.Context, blocks []*block.Info, change *bloc
 	if err != nil {
 		return err
 	}
-	change.made, err = encodeRows(&block.Encoder{}, rows)
+	change.made, err = encodeRows(ctx, &block.Encoder{}, rows)
 	return err
 }
 

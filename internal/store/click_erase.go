@@ -222,7 +222,7 @@ func (e *ClickErasure) rewrite(ctx context.Context, info *block.Info, change *bl
 	if err != nil || !hasAny {
 		return err
 	}
-	change.made, err = encodeRows(&block.Encoder{}, kept)
+	change.made, err = encodeRows(ctx, &block.Encoder{}, kept)
 	change.old = []*block.Info{info}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/click/scan"
+	"github.com/waypost/waypost/internal/pace"
 	"github.com/waypost/waypost/models"
 )
 
@@ -57,12 +58,16 @@ func (s *Snapshot) eachHeadClick(ctx context.Context, query headQuery, visit fun
 		return nil
 	}
 
+	const rowsPerPause = 256
 	var click clickdata.Click
 	var pool stringPool
 	sql, values := query.statement()
 	err := eachRow(ctx, s.conn, sql, values, func(row binaryRow) {
 		readClick(row, &pool, &click)
 		visit(&click)
+		if click.Position%rowsPerPause == 0 {
+			pace.Pause(ctx)
+		}
 	})
 	return failed("read clicks", err)
 }

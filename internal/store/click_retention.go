@@ -90,7 +90,7 @@ func (s *Snapshot) expire(ctx context.Context, change *blockChange) error {
 
 	change.expiredThrough = expired.Clicks[len(expired.Clicks)-1].Position
 	change.old = blocks
-	change.made, err = encodeRows(&block.Encoder{}, block.SumDays(expired), kept)
+	change.made, err = encodeRows(ctx, &block.Encoder{}, block.SumDays(expired), kept)
 	return err
 }
 

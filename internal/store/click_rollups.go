@@ -104,7 +104,7 @@ func (s *Store) ConvertRollups(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, failed("convert rollups", err)
 	}
-	blocks, err := encodeRows(&block.Encoder{}, rows)
+	blocks, err := encodeRows(ctx, &block.Encoder{}, rows)
 	if err != nil {
 		return false, err
 	}

@@ -62,7 +62,7 @@ func (s *Store) Seal(ctx context.Context) (int64, error) {
 	if err != nil || run.through <= run.after {
 		return run.after, err
 	}
-	blocks, err := encodeClicks(&block.Encoder{}, groupByWorkspace(run.clicks))
+	blocks, err := encodeClicks(ctx, &block.Encoder{}, groupByWorkspace(run.clicks))
 	if err != nil {
 		return run.after, err
 	}

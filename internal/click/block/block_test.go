@@ -17,7 +17,7 @@ import (
 
 func encode(t testing.TB, rows Rows) []*Block {
 	var encoder Encoder
-	blocks, err := encoder.Encode(rows)
+	blocks, err := encoder.Encode(t.Context(), rows)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package block
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"math"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/pace"
 )
 
 // These are the schemas of the parts' files.
@@ -43,6 +45,9 @@ type (
 // compression pools its encoders, each of which takes over a megabyte to make.
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
 
+// rowsPerPause is how many rows are encoded or decoded between two chances for background work to rest.
+const rowsPerPause = 1 << 11
+
 // fileWriter writes Parquet files of one schema, and keeps its buffers from one to the next.
 type fileWriter[Row any] struct {
 	writer *parquet.GenericWriter[Row]
@@ -50,7 +55,7 @@ type fileWriter[Row any] struct {
 }
 
 // write returns a file with so many rows.
-func (f *fileWriter[Row]) write(count int, rowAt func(int) Row) ([]byte, error) {
+func (f *fileWriter[Row]) write(ctx context.Context, count int, rowAt func(int) Row) ([]byte, error) {
 	var file bytes.Buffer
 	if f.writer == nil {
 		f.writer = parquet.NewGenericWriter[Row](&file,
@@ -63,12 +68,15 @@ func (f *fileWriter[Row]) write(count int, rowAt func(int) Row) ([]byte, error) 
 	}
 	f.writer.Reset(&file)
 
-	f.rows = slices.Grow(f.rows[:0], count)
-	for i := range count {
-		f.rows = append(f.rows, rowAt(i))
-	}
-	if _, err := f.writer.Write(f.rows); err != nil {
-		return nil, err
+	for start := 0; start < count; start += rowsPerPause {
+		f.rows = f.rows[:0]
+		for i := start; i < min(start+rowsPerPause, count); i++ {
+			f.rows = append(f.rows, rowAt(i))
+		}
+		if _, err := f.writer.Write(f.rows); err != nil {
+			return nil, err
+		}
+		pace.Pause(ctx)
 	}
 	if err := f.writer.Close(); err != nil {
 		return nil, err
@@ -86,7 +94,7 @@ type Encoder struct {
 }
 
 // Encode puts rows of one workspace into as few blocks as can hold them. Single clicks must be in the log's order.
-func (e *Encoder) Encode(rows Rows) ([]*Block, error) {
+func (e *Encoder) Encode(ctx context.Context, rows Rows) ([]*Block, error) {
 	var blocks []*Block
 	for chunk, size := range rows.Chunks() {
 		linkIDs := chunk.numbers(Link)
@@ -95,10 +103,11 @@ func (e *Encoder) Encode(rows Rows) ([]*Block, error) {
 
 		made := newBlock(chunk.describe(size))
 		for part := range columnsOf(made.Kind).All() {
+			pace.Pause(ctx)
 			if part.isTrait() && !chunk.hasTrait(part) {
 				continue
 			}
-			data, err := e.encodeColumn(chunk, part, len(linkIDs))
+			data, err := e.encodeColumn(ctx, chunk, part, len(linkIDs))
 			if err != nil {
 				return nil, err
 			}
@@ -111,19 +120,20 @@ func (e *Encoder) Encode(rows Rows) ([]*Block, error) {
 	return blocks, nil
 }
 
-func (e *Encoder) encodeColumn(rows Rows, part Part, distinctLinks int) ([]byte, error) {
+func (e *Encoder) encodeColumn(ctx context.Context, rows Rows, part Part, distinctLinks int) ([]byte, error) {
 	count := len(rows.Clicks)
 	if part.isTrait() {
-		return e.texts.write(count, func(i int) textRow { return textRow{rows.Clicks[i].Traits[part-firstTrait]} })
+		trait := part - firstTrait
+		return e.texts.write(ctx, count, func(i int) textRow { return textRow{rows.Clicks[i].Traits[trait]} })
 	}
 
 	numbers := rows.numbers(part)
 	// In a campaign nearly every click has a link of its own, and a dictionary would only add two bytes to each.
 	repeatsLinks := 10*distinctLinks < 9*count
 	if PartsOf(Flags, SegmentID, Weight).Has(part) || part == Link && repeatsLinks {
-		return e.repeated.write(count, func(i int) repeatedRow { return repeatedRow{numbers[i]} })
+		return e.repeated.write(ctx, count, func(i int) repeatedRow { return repeatedRow{numbers[i]} })
 	}
-	return e.near.write(count, func(i int) nearRow { return nearRow{numbers[i]} })
+	return e.near.write(ctx, count, func(i int) nearRow { return nearRow{numbers[i]} })
 }
 
 // Tally is the clicks with each known value of a facet, in the order of the values.
@@ -138,7 +148,9 @@ type TallyEntry struct {
 
 // Summarise makes the summary of some blocks of one workspace and tier. It holds the given tallies, and a reader goes
 // to the blocks for any other facet. linkIDs must be all the links that the blocks have.
-func (e *Encoder) Summarise(blocks []*Info, tallies map[clickdata.Facet]Tally, linkIDs []int64) (*Block, error) {
+func (e *Encoder) Summarise(
+	ctx context.Context, blocks []*Info, tallies map[clickdata.Facet]Tally, linkIDs []int64,
+) (*Block, error) {
 	summary := newBlock(Info{
 		WorkspaceID:   blocks[0].WorkspaceID,
 		Kind:          Summary,
@@ -156,7 +168,7 @@ func (e *Encoder) Summarise(blocks []*Info, tallies map[clickdata.Facet]Tally, l
 
 	for facet, tally := range tallies {
 		part := PartOf(facet)
-		data, err := e.encodeTally(tally, part)
+		data, err := e.encodeTally(ctx, tally, part)
 		if err != nil {
 			return nil, err
 		}
@@ -166,13 +178,13 @@ func (e *Encoder) Summarise(blocks []*Info, tallies map[clickdata.Facet]Tally, l
 	return summary, nil
 }
 
-func (e *Encoder) encodeTally(tally Tally, part Part) ([]byte, error) {
+func (e *Encoder) encodeTally(ctx context.Context, tally Tally, part Part) ([]byte, error) {
 	if part.isTrait() {
-		return e.textTallies.write(len(tally), func(i int) textTallyRow {
+		return e.textTallies.write(ctx, len(tally), func(i int) textTallyRow {
 			return textTallyRow{Value: tally[i].Text, People: tally[i].People, Bots: tally[i].Bots}
 		})
 	}
-	return e.numberTallies.write(len(tally), func(i int) numberTallyRow {
+	return e.numberTallies.write(ctx, len(tally), func(i int) numberTallyRow {
 		return numberTallyRow{Value: tally[i].Number, People: tally[i].People, Bots: tally[i].Bots}
 	})
 }

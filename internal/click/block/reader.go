@@ -10,6 +10,7 @@ import (
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/memo"
+	"github.com/waypost/waypost/internal/pace"
 	"github.com/waypost/waypost/models"
 )
 
@@ -127,6 +128,7 @@ func (r *Reader) load(ctx context.Context, table *Table, parts Parts) error {
 	}
 
 	for part := range missing.All() {
+		pace.Pause(ctx)
 		var stored StoredPart
 		if i := slices.IndexFunc(fetched, func(p StoredPart) bool { return p.Part == part }); i >= 0 {
 			stored = fetched[i]

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
+	"github.com/waypost/waypost/internal/pace"
 )
 
 // Table is a block whose columns are loaded as they are needed. It is for one goroutine.
@@ -127,9 +128,13 @@ func (t *Table) Read(ctx context.Context, rows []Row, into *Rows) error {
 	linkIDs := t.links.IDs()
 	for i, row := range rows {
 		t.readClick(int(row), linkIDs, &into.Clicks[start+i])
+		if i%rowsPerPause == 0 {
+			pace.Pause(ctx)
+		}
 	}
 	for trait := range clickdata.TraitCount {
 		if t.Parts.Has(PartOf(trait)) {
+			pace.Pause(ctx)
 			t.readTrait(trait, rows, into.Clicks[start:])
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/waypost/waypost/internal/click/geo"
 	"github.com/waypost/waypost/internal/click/journal"
+	"github.com/waypost/waypost/internal/pace"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 )
@@ -22,6 +23,7 @@ const (
 	// tickInterval is how often the ingester wakes without a click, to retry and to remove segments sealed by age.
 	tickInterval    = time.Second
 	readBufferBytes = 256 << 10
+	clicksPerPause  = 128
 	maxBatchClicks  = 50_000
 	batchTimeout    = 30 * time.Second
 )
@@ -197,7 +199,8 @@ func (in *Ingester) loadCursor(ctx context.Context, segmentID int64) error {
 
 // storeBatch stores the segment's next clicks in one transaction, and moves the cursor past them.
 func (in *Ingester) storeBatch(ctx context.Context, segment journal.Segment, cursor *segmentCursor) error {
-	progress, err := in.fillBatch(segment, cursor)
+	ctx = pace.While(ctx, in.pacer.shouldRest)
+	progress, err := in.fillBatch(ctx, segment, cursor)
 	if errors.Is(err, fs.ErrNotExist) {
 		in.log.Error("A JOURNAL FILE WAS REMOVED BEFORE ITS CLICKS WERE COUNTED",
 			"bytes", segment.Size-progress.Next, "error", err)
@@ -224,7 +227,9 @@ func (in *Ingester) storeBatch(ctx context.Context, segment journal.Segment, cur
 }
 
 // fillBatch reads the segment's next clicks that are not stored yet. It returns how far it came, also with an error.
-func (in *Ingester) fillBatch(segment journal.Segment, cursor *segmentCursor) (journal.Progress, error) {
+func (in *Ingester) fillBatch(
+	ctx context.Context, segment journal.Segment, cursor *segmentCursor,
+) (journal.Progress, error) {
 	batch := &in.batch
 	batch.Restart(segment.ID, cursor.ingested)
 	in.lastBatchAt = time.Now()
@@ -237,6 +242,9 @@ func (in *Ingester) fillBatch(segment journal.Segment, cursor *segmentCursor) (j
 		click, visitor := in.enricher.click(from, record)
 		batch.Clicks = append(batch.Clicks, click)
 		batch.Visitors = append(batch.Visitors, visitor)
+		if len(batch.Clicks)%clicksPerPause == 0 {
+			pace.Pause(ctx)
+		}
 	}
 
 	total := journal.Progress{Next: cursor.next}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/waypost/waypost/internal/click/journal"
+	"github.com/waypost/waypost/internal/store"
 )
 
 const (
@@ -14,6 +15,9 @@ const (
 	// since a visitor can be held up for as long as a batch takes.
 	usualWait        = 50 * time.Millisecond
 	smallBatchClicks = 64
+	// From blockRate clicks a second, a batch waits until it can go straight into a block. That holds visitors up for
+	// less than its rows would, which must be sealed later.
+	blockRate = 12_000
 	// While the processors are saturated, clicks wait for maxWait, since a large batch costs far less for each click.
 	maxWait = 500 * time.Millisecond
 	// The processors count as saturated from when so many goroutines wait for each of them, until fewer do. With one
@@ -29,6 +33,8 @@ type pacer struct {
 	journal *journal.Journal
 	// writtenAtLastBatch is how many clicks the journal had taken when the last batch began.
 	writtenAtLastBatch int64
+	// batchClicks is how many had collected for that batch.
+	batchClicks int64
 	// runQueue is a moving average of how many goroutines wait for each processor.
 	runQueue    float64
 	isSaturated bool
@@ -43,6 +49,12 @@ type poll struct {
 	written int64
 	// runQueue is how many goroutines wait for each processor.
 	runQueue float64
+}
+
+// shouldRest reports whether the batch that has just begun should let redirects go first. That is so for a small
+// block, which is the sign of heavy traffic that the processors and the ingester keep up with.
+func (p *pacer) shouldRest() bool {
+	return !p.isSaturated && p.batchClicks >= store.MinDirectClicks && p.batchClicks < 3*store.MinDirectClicks
 }
 
 // waitForBatch returns when it is time to store the clicks that have collected.
@@ -71,12 +83,17 @@ func (p *pacer) isBatchDue(now poll) bool {
 	}
 	p.writtenAtLastPoll = now.written
 
-	isEnough := now.waited >= usualWait || now.written-p.writtenAtLastBatch >= smallBatchClicks
+	clicks := now.written - p.writtenAtLastBatch
+	isEnough := now.waited >= usualWait || clicks >= smallBatchClicks
+	if float64(clicks) >= blockRate*now.waited.Seconds() && p.quietPolls < burstEndPolls {
+		isEnough = clicks >= store.MinDirectClicks
+	}
 	// The average lags, and must not hold back the last clicks of a burst that has ended.
 	isBusy := p.isSaturated && p.quietPolls < burstEndPolls
 	isDue := now.waited >= maxWait || isEnough && !isBusy
 	if isDue {
 		p.writtenAtLastBatch = now.written
+		p.batchClicks = clicks
 	}
 	return isDue
 }

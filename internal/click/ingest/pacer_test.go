@@ -34,7 +34,8 @@ func TestClicksWaitLongOnlyWhileTheProcessorsAreSaturated(t *testing.T) {
 		from, to time.Duration
 	}{
 		{"light traffic", steady(1, 0), steady(1, 0), usualWait, usualWait + pollInterval},
-		{"heavy traffic", steady(200, 1), steady(200, 1), pollInterval, pollInterval},
+		{"brisk traffic", steady(32, 1), steady(32, 1), 2 * pollInterval, 2 * pollInterval},
+		{"heavy traffic", steady(200, 1), steady(200, 1), 10 * pollInterval, 10 * pollInterval},
 		{"saturation", steady(200, full), steady(200, full), maxWait, maxWait},
 		{"a dip in the queue", steady(200, full), steady(200, saturatedRunQueue-1), maxWait, maxWait},
 		{"a process that is held up", steady(200, full), everyOtherPoll, maxWait, maxWait},

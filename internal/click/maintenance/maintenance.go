@@ -40,7 +40,7 @@ type worker struct {
 // Run works until ctx ends. Every process runs it, and locks in the database keep them from doing anything twice.
 func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.Monitor) {
 	w := &worker{store: db, monitor: monitor, retentionDays: retentionDays}
-	blocks := &sealer{store: db, hasNewBlocks: true}
+	blocks := &sealer{store: db, isBusy: watchTraffic(monitor), hasNewBlocks: true}
 
 	monitor.Repeat(ctx, pollInterval, nil,
 		feed.Job{Name: "mend links' times", Step: w.repairLinkTimes, Timeout: repairTimeout},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/waypost/waypost/internal/pace"
 	"github.com/waypost/waypost/internal/store"
 	"github.com/waypost/waypost/internal/store/feed"
 )
@@ -25,6 +26,8 @@ const (
 // sealer moves the head's rows into blocks, and has those combined.
 type sealer struct {
 	store *store.Store
+	// isBusy reports whether many clicks are coming in.
+	isBusy func() bool
 
 	// sealed is a position that sealing is known to have reached, since the monitor's count of rewinds was this.
 	sealed  int64
@@ -46,7 +49,7 @@ type sealer struct {
 // isSealDue reports whether the clicks that may wait in the head should be sealed now.
 func (s *sealer) isSealDue(state *feed.State) bool {
 	if state.Rewinds != s.rewinds {
-		*s = sealer{store: s.store, rewinds: state.Rewinds, hasNewBlocks: true}
+		*s = sealer{store: s.store, isBusy: s.isBusy, rewinds: state.Rewinds, hasNewBlocks: true}
 	}
 	s.head = state.Clicks.Position
 	return s.isEnough(s.head - s.sealed)
@@ -79,7 +82,7 @@ func (s *sealer) seal(ctx context.Context) (bool, error) {
 	}
 
 	began := time.Now()
-	s.sealed, err = s.store.Seal(ctx)
+	s.sealed, err = s.store.Seal(s.paced(ctx))
 	if err != nil {
 		return false, err
 	}
@@ -99,7 +102,37 @@ func (s *sealer) isCombiningDue(state *feed.State) bool {
 func (s *sealer) combine(ctx context.Context) (bool, error) {
 	s.combinedAt = s.head
 	s.hasNewBlocks = false
-	return s.store.CombineBlocks(ctx)
+	return s.store.CombineBlocks(s.paced(ctx))
+}
+
+// paced lets redirects go first while there are many. A backlog of rows goes at full speed, as it slows reports.
+func (s *sealer) paced(ctx context.Context) context.Context {
+	if s.head-s.sealed >= 2*tooManyClicks && s.isBehind {
+		return ctx
+	}
+	return pace.While(ctx, s.isBusy)
+}
+
+// watchTraffic returns a function that reports whether the click log has lately grown fast.
+func watchTraffic(monitor *feed.Monitor) func() bool {
+	// The window is longer than the ingester's longest wait.
+	const window = 600 * time.Millisecond
+	const busyClicks = 1000
+
+	var position int64
+	var busyAt, notedAt time.Time
+	return func() bool {
+		head := monitor.State().Clicks.Position
+		isFast := head-position >= busyClicks
+		if isFast {
+			busyAt = time.Now()
+		}
+		if isFast || time.Since(notedAt) > window {
+			position = head
+			notedAt = time.Now()
+		}
+		return time.Since(busyAt) < window
+	}
 }
 
 // changingBlocks wraps a job that leaves new blocks behind whenever it has more to do.

@@ -89,7 +89,7 @@ func newSummarisedHistory(t testing.TB) *history {
 
 func (h *history) encode(t testing.TB, rows block.Rows) {
 	var encoder block.Encoder
-	blocks, err := encoder.Encode(rows)
+	blocks, err := encoder.Encode(t.Context(), rows)
 	check(t, err)
 	for _, made := range blocks {
 		h.add(made)

@@ -45,7 +45,7 @@ func Summarise(ctx context.Context, reader *block.Reader, blocks, below []*block
 	}
 
 	var encoder block.Encoder
-	return encoder.Summarise(blocks, tallies, linkIDs)
+	return encoder.Summarise(ctx, blocks, tallies, linkIDs)
 }
 
 // tallyOf counts the blocks' clicks by one facet. The tally is not complete if a trait has too many values.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/waypost/waypost/internal/click/block"
+	"github.com/waypost/waypost/internal/pace"
 )
 
 // maxWorkers is the most processors that one question uses.
@@ -82,7 +83,11 @@ func inParallel[Item any](ctx context.Context, items []Item, work func(Item, *bu
 	group, untilFailure := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 
-	for range min(len(items), runtime.GOMAXPROCS(0), maxWorkers) {
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	if pace.IsPaced(ctx) {
+		workers = 1
+	}
+	for range min(len(items), workers) {
 		group.Go(func() error {
 			memory := spareBuffers.Get().(*buffers)
 			defer spareBuffers.Put(memory)
@@ -97,6 +102,7 @@ func inParallel[Item any](ctx context.Context, items []Item, work func(Item, *bu
 				}
 				// A redirect that waits for a processor then does so for one block at most.
 				runtime.Gosched()
+				pace.Pause(ctx)
 			}
 			return untilFailure.Err()
 		})

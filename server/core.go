@@ -191,7 +191,9 @@ func (c *core) startClickWorkers(ctx context.Context) {
 // startOtherWorkers starts the background work that no redirect needs.
 func (c *core) startOtherWorkers(ctx context.Context) {
 	s := c.settings
-	c.workers.Go(func() { maintenance.Run(ctx, c.database.background, s.RetentionDays, c.monitor) })
+	c.workers.Go(func() {
+		maintenance.Run(ctx, c.database.background, s.RetentionDays, c.monitor, c.ingester.ShouldRest)
+	})
 	c.workers.Go(func() { c.services.Access.WatchRights(ctx) })
 	c.workers.Go(func() { c.services.Accounts.PurgeWorkspaces(ctx) })
 	c.workers.Go(func() { c.jobs.Run(ctx) })

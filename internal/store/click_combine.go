@@ -86,11 +86,9 @@ func (s *Snapshot) merge(ctx context.Context, blocks []*block.Info, change *bloc
 		change.old = append(change.old, info)
 	}
 
-	rows, err := s.passingReader().Join(ctx, change.old)
-	if err != nil {
-		return err
-	}
-	change.made, err = encodeRows(ctx, &block.Encoder{}, rows)
+	var encoder block.Encoder
+	var err error
+	change.made, err = encoder.Merge(ctx, s.passingReader(), change.old)
 	return err
 }
 

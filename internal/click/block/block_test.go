@@ -24,15 +24,47 @@ func encode(t testing.TB, rows Rows) []*Block {
 	return blocks
 }
 
-func readBack(ctx context.Context, blocks ...*Block) (Rows, error) {
-	parts := map[int64][]StoredPart{}
-	var infos []*Info
-	for _, made := range blocks {
-		parts[made.ID] = made.Stored
-		infos = append(infos, &made.Info)
+func readerOf(blocks []*Block) *Reader {
+	fetch := func(_ context.Context, id int64, _ Parts) ([]StoredPart, error) {
+		return blocks[slices.IndexFunc(blocks, func(made *Block) bool { return made.ID == id })].Stored, nil
 	}
-	fetch := func(_ context.Context, id int64, _ Parts) ([]StoredPart, error) { return parts[id], nil }
-	return NewReader(NewCache(1<<20), fetch).Join(ctx, infos)
+	return NewReader(NewCache(1<<20), fetch)
+}
+
+func readBack(ctx context.Context, blocks ...*Block) (Rows, error) {
+	var rows Rows
+	for _, made := range blocks {
+		table := readerOf(blocks).Open(&made.Info)
+		if err := table.Read(ctx, table.AllRows(make([]Row, made.Rows)), &rows); err != nil {
+			return Rows{}, err
+		}
+	}
+	return rows, nil
+}
+
+func TestMergedBlocksAreTheBlockOfAllTheirClicks(t *testing.T) {
+	clicks := make([]clickdata.Click, 1500)
+	var thirds [3]Rows
+	for i := range clicks {
+		clicks[i] = clickdata.Click{Position: int64(i + 1), UnixMicro: int64(i%700) << 30, LinkID: int64(i % 11)}
+		clicks[i].IsBot = i%4 == 0
+		// Each block lacks the others' traits.
+		third := i / 7 % 3
+		clicks[i].Traits[third] = strings.Repeat("a", i%5)
+		thirds[third].Clicks = append(thirds[third].Clicks, clicks[i])
+	}
+	blocks := slices.Concat(encode(t, thirds[2]), encode(t, thirds[0]), encode(t, thirds[1]))
+
+	var encoder Encoder
+	got, err := encoder.Merge(t.Context(), readerOf(blocks), []*Info{&blocks[0].Info, &blocks[1].Info, &blocks[2].Info})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := encode(t, Rows{Clicks: clicks})
+	got[0].ID = want[0].ID
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got[0].Info, want[0].Info)
+	}
 }
 
 func TestClicksComeOutOfABlockAsTheyWentIn(t *testing.T) {

@@ -97,34 +97,56 @@ type Encoder struct {
 func (e *Encoder) Encode(ctx context.Context, rows Rows) ([]*Block, error) {
 	var blocks []*Block
 	for chunk, size := range rows.Chunks() {
-		linkIDs := chunk.numbers(Link)
-		slices.Sort(linkIDs)
-		linkIDs = slices.Compact(linkIDs)
-
-		made := newBlock(chunk.describe(size))
-		for part := range columnsOf(made.Kind).All() {
-			pace.Pause(ctx)
-			if part.isTrait() && !chunk.hasTrait(part) {
-				continue
-			}
-			data, err := e.encodeColumn(ctx, chunk, part, len(linkIDs))
-			if err != nil {
-				return nil, err
-			}
-			made.add(part, data)
+		made, err := e.encodeBlock(ctx, chunk.describe(size), chunk)
+		if err != nil {
+			return nil, err
 		}
-
-		made.add(LinkFilter, encodeLinkFilter(linkIDs))
 		blocks = append(blocks, made)
 	}
 	return blocks, nil
 }
 
-func (e *Encoder) encodeColumn(ctx context.Context, rows Rows, part Part, distinctLinks int) ([]byte, error) {
-	count := len(rows.Clicks)
+// source gives the values of a new block's rows.
+type source interface {
+	// numbers returns a new list of each row's value in a part that is no trait.
+	numbers(part Part) []int64
+	// hasTrait reports whether any row has a value in a trait's part.
+	hasTrait(part Part) bool
+	text(part Part, row int) string
+}
+
+func (e *Encoder) encodeBlock(ctx context.Context, info Info, rows source) (*Block, error) {
+	linkIDs := distinct(ctx, rows.numbers(Link))
+	made := newBlock(info)
+	for part := range columnsOf(made.Kind).All() {
+		pace.Pause(ctx)
+		if part.isTrait() && !rows.hasTrait(part) {
+			continue
+		}
+		data, err := e.encodeColumn(ctx, rows, part, info.Rows, len(linkIDs))
+		if err != nil {
+			return nil, err
+		}
+		made.add(part, data)
+	}
+
+	made.add(LinkFilter, encodeLinkFilter(linkIDs))
+	return made, nil
+}
+
+// distinct returns each of some links' ids once. It overwrites ids.
+func distinct(ctx context.Context, ids []int64) []int64 {
+	var links LinkNumbers
+	for some := range slices.Chunk(ids, rowsPerPause) {
+		links.replace(some)
+		pace.Pause(ctx)
+	}
+	return links.IDs()
+}
+
+func (e *Encoder) encodeColumn(ctx context.Context, rows source, part Part, count, distinctLinks int) ([]byte, error) {
 	if part.isTrait() {
-		trait := part - firstTrait
-		return e.texts.write(ctx, count, func(i int) textRow { return textRow{rows.Clicks[i].Traits[trait]} })
+		return e.texts.write(ctx, count, func(i int) textRow { return textRow{rows.text(part, i)} })
 	}
 
 	numbers := rows.numbers(part)
@@ -151,20 +173,9 @@ type TallyEntry struct {
 func (e *Encoder) Summarise(
 	ctx context.Context, blocks []*Info, tallies map[clickdata.Facet]Tally, linkIDs []int64,
 ) (*Block, error) {
-	summary := newBlock(Info{
-		WorkspaceID:   blocks[0].WorkspaceID,
-		Kind:          Summary,
-		Tier:          blocks[0].Tier + 1,
-		FirstPosition: math.MaxInt64,
-		FirstTime:     math.MaxInt64,
-	})
-	for _, info := range blocks {
-		summary.AddAll(info.Totals)
-		summary.FirstPosition = min(summary.FirstPosition, info.FirstPosition)
-		summary.LastPosition = max(summary.LastPosition, info.LastPosition)
-		summary.FirstTime = min(summary.FirstTime, info.FirstTime)
-		summary.LastTime = max(summary.LastTime, info.LastTime)
-	}
+	summary := newBlock(enclose(blocks))
+	summary.Kind = Summary
+	summary.Tier = blocks[0].Tier + 1
 
 	for facet, tally := range tallies {
 		part := PartOf(facet)

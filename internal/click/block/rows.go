@@ -74,7 +74,6 @@ func (r Rows) weight(row int) int64 {
 	return r.Weights[row]
 }
 
-// numbers lists each row's value in a part that is no trait.
 func (r Rows) numbers(part Part) []int64 {
 	if part == Weight {
 		return slices.Clone(r.Weights)
@@ -119,7 +118,8 @@ func flagsOf(click *clickdata.Click) int64 {
 	return flags
 }
 
-// hasTrait reports whether any row has a value in a trait's part.
+func (r Rows) text(part Part, row int) string { return r.Clicks[row].Traits[part-firstTrait] }
+
 func (r Rows) hasTrait(part Part) bool {
 	for i := range r.Clicks {
 		if r.Clicks[i].Traits[part-firstTrait] != "" {

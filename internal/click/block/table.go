@@ -2,7 +2,6 @@ package block
 
 import (
 	"context"
-	"sort"
 
 	"github.com/waypost/waypost/internal/click/clickdata"
 	"github.com/waypost/waypost/internal/pace"
@@ -89,30 +88,6 @@ func (t *Table) buildColumn(part Part) *Column {
 
 // AllRows returns the number of each of the table's rows. It uses the memory of buffer, which must have room for them.
 func (t *Table) AllRows(buffer []Row) []Row { return countUp(buffer[:t.Rows]) }
-
-// Join returns all rows of some blocks of one workspace and kind, as they would be in one block.
-func (r *Reader) Join(ctx context.Context, blocks []*Info) (Rows, error) {
-	count := 0
-	for _, info := range blocks {
-		count += info.Rows
-	}
-
-	joined := Rows{Clicks: make([]clickdata.Click, 0, count)}
-	for _, info := range blocks {
-		table := r.Open(info)
-		if err := table.Read(ctx, table.AllRows(make([]Row, info.Rows)), &joined); err != nil {
-			return Rows{}, err
-		}
-	}
-
-	if joined.Kind() == DaySums {
-		return SumDays(joined), nil
-	}
-	// slices.SortFunc would copy two whole clicks for each comparison.
-	clicks := joined.Clicks
-	sort.Slice(clicks, func(i, j int) bool { return clicks[i].Position < clicks[j].Position })
-	return joined, nil
-}
 
 // Read adds some of the table's rows to others in plain form.
 func (t *Table) Read(ctx context.Context, rows []Row, into *Rows) error {

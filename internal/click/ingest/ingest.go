@@ -85,6 +85,10 @@ func (in *Ingester) Stored() int64 {
 	return in.stored.Load()
 }
 
+// ShouldRest reports whether background work should now be cut into short runs. That keeps the redirects' latency low
+// while they are many. Once the processors are saturated, requests queue anyway.
+func (in *Ingester) ShouldRest() bool { return in.pacer.shouldRest() }
+
 // Run stores clicks as they come, until ctx ends.
 func (in *Ingester) Run(ctx context.Context) {
 	ticker := time.NewTicker(tickInterval)
@@ -199,7 +203,7 @@ func (in *Ingester) loadCursor(ctx context.Context, segmentID int64) error {
 
 // storeBatch stores the segment's next clicks in one transaction, and moves the cursor past them.
 func (in *Ingester) storeBatch(ctx context.Context, segment journal.Segment, cursor *segmentCursor) error {
-	ctx = pace.While(ctx, in.pacer.shouldRest)
+	ctx = pace.While(ctx, in.ShouldRest)
 	progress, err := in.fillBatch(ctx, segment, cursor)
 	if errors.Is(err, fs.ErrNotExist) {
 		in.log.Error("A JOURNAL FILE WAS REMOVED BEFORE ITS CLICKS WERE COUNTED",

@@ -3,6 +3,7 @@ package ingest
 import (
 	"runtime"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 
 	"github.com/waypost/waypost/internal/click/journal"
@@ -19,7 +20,8 @@ const (
 	// less than its rows would, which must be sealed later.
 	blockRate = 12_000
 	// While the processors are saturated, clicks wait for maxWait, since a large batch costs far less for each click.
-	maxWait = 500 * time.Millisecond
+	// At the top rate of two cores it then makes a full block, which needs no merging.
+	maxWait = 600 * time.Millisecond
 	// The processors count as saturated from when so many goroutines wait for each of them, until fewer do. With one
 	// threshold, each dip in the queue would cause a run of small batches.
 	saturatedRunQueue = 6
@@ -33,8 +35,8 @@ type pacer struct {
 	journal *journal.Journal
 	// writtenAtLastBatch is how many clicks the journal had taken when the last batch began.
 	writtenAtLastBatch int64
-	// batchClicks is how many had collected for that batch.
-	batchClicks int64
+	// restUntil is when shouldRest ends. It is nil after any other batch than a small block.
+	restUntil atomic.Pointer[time.Time]
 	// runQueue is a moving average of how many goroutines wait for each processor.
 	runQueue    float64
 	isSaturated bool
@@ -51,10 +53,11 @@ type poll struct {
 	runQueue float64
 }
 
-// shouldRest reports whether the batch that has just begun should let redirects go first. That is so for a small
-// block, which is the sign of heavy traffic that the processors and the ingester keep up with.
+// shouldRest reports whether the last batch was a small block, and began just now. That is the sign of heavy traffic
+// with which the processors and the ingester keep up. Any goroutine may call it.
 func (p *pacer) shouldRest() bool {
-	return !p.isSaturated && p.batchClicks >= store.MinDirectClicks && p.batchClicks < 3*store.MinDirectClicks
+	restUntil := p.restUntil.Load()
+	return restUntil != nil && time.Now().Before(*restUntil)
 }
 
 // waitForBatch returns when it is time to store the clicks that have collected.
@@ -93,9 +96,17 @@ func (p *pacer) isBatchDue(now poll) bool {
 	isDue := now.waited >= maxWait || isEnough && !isBusy
 	if isDue {
 		p.writtenAtLastBatch = now.written
-		p.batchClicks = clicks
+		p.noteBatch(clicks)
 	}
 	return isDue
+}
+
+func (p *pacer) noteBatch(clicks int64) {
+	if p.isSaturated || clicks < store.MinDirectClicks || clicks >= 3*store.MinDirectClicks {
+		p.restUntil.Store(nil)
+		return
+	}
+	p.restUntil.Store(new(time.Now().Add(maxWait)))
 }
 
 func readRunQueue() float64 {

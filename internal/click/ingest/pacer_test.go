@@ -52,3 +52,23 @@ func TestClicksWaitLongOnlyWhileTheProcessorsAreSaturated(t *testing.T) {
 		}
 	}
 }
+
+func TestBackgroundWorkRestsOnlyUnderHeavyTrafficThatIsKeptUpWith(t *testing.T) {
+	for name, c := range map[string]struct {
+		load traffic
+		want bool
+	}{
+		"light traffic":           {load: steady(1, 0)},
+		"heavy traffic":           {load: steady(200, 1), want: true},
+		"an ingester that's late": {load: steady(10_000, 1)},
+		"saturation":              {load: steady(20, 3*saturatedRunQueue)},
+	} {
+		var p pacer
+		for range 10 {
+			waitUnder(&p, c.load)
+		}
+		if got := p.shouldRest(); got != c.want {
+			t.Errorf("with %s: got %v, want %v", name, got, c.want)
+		}
+	}
+}

@@ -38,9 +38,10 @@ type worker struct {
 }
 
 // Run works until ctx ends. Every process runs it, and locks in the database keep them from doing anything twice.
-func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.Monitor) {
+// shouldRest reports whether the work should let redirects go first.
+func Run(ctx context.Context, db *store.Store, retentionDays int, monitor *feed.Monitor, shouldRest func() bool) {
 	w := &worker{store: db, monitor: monitor, retentionDays: retentionDays}
-	blocks := &sealer{store: db, isBusy: watchTraffic(monitor), hasNewBlocks: true}
+	blocks := &sealer{store: db, shouldRest: shouldRest, hasNewBlocks: true}
 
 	monitor.Repeat(ctx, pollInterval, nil,
 		feed.Job{Name: "mend links' times", Step: w.repairLinkTimes, Timeout: repairTimeout},

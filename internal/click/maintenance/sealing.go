@@ -26,8 +26,8 @@ const (
 // sealer moves the head's rows into blocks, and has those combined.
 type sealer struct {
 	store *store.Store
-	// isBusy reports whether many clicks are coming in.
-	isBusy func() bool
+	// shouldRest reports whether work on blocks should let redirects go first.
+	shouldRest func() bool
 
 	// sealed is a position that sealing is known to have reached, since the monitor's count of rewinds was this.
 	sealed  int64
@@ -49,7 +49,7 @@ type sealer struct {
 // isSealDue reports whether the clicks that may wait in the head should be sealed now.
 func (s *sealer) isSealDue(state *feed.State) bool {
 	if state.Rewinds != s.rewinds {
-		*s = sealer{store: s.store, isBusy: s.isBusy, rewinds: state.Rewinds, hasNewBlocks: true}
+		*s = sealer{store: s.store, shouldRest: s.shouldRest, rewinds: state.Rewinds, hasNewBlocks: true}
 	}
 	s.head = state.Clicks.Position
 	return s.isEnough(s.head - s.sealed)
@@ -110,29 +110,7 @@ func (s *sealer) paced(ctx context.Context) context.Context {
 	if s.head-s.sealed >= 2*tooManyClicks && s.isBehind {
 		return ctx
 	}
-	return pace.While(ctx, s.isBusy)
-}
-
-// watchTraffic returns a function that reports whether the click log has lately grown fast.
-func watchTraffic(monitor *feed.Monitor) func() bool {
-	// The window is longer than the ingester's longest wait.
-	const window = 600 * time.Millisecond
-	const busyClicks = 1000
-
-	var position int64
-	var busyAt, notedAt time.Time
-	return func() bool {
-		head := monitor.State().Clicks.Position
-		isFast := head-position >= busyClicks
-		if isFast {
-			busyAt = time.Now()
-		}
-		if isFast || time.Since(notedAt) > window {
-			position = head
-			notedAt = time.Now()
-		}
-		return time.Since(busyAt) < window
-	}
+	return pace.While(ctx, s.shouldRest)
 }
 
 // changingBlocks wraps a job that leaves new blocks behind whenever it has more to do.

@@ -84,7 +84,7 @@ func BenchmarkBlocks(b *testing.B) {
 	})
 	run("read whole", func() {
 		for _, info := range h.blocks {
-			_, err := h.reader().Join(b.Context(), []*block.Info{info})
+			_, err := Select(b.Context(), h.reader(), all, info)
 			check(b, err)
 		}
 	})

@@ -53,7 +53,8 @@ func (b *benchmark) measureErasure(ctx context.Context) error {
 			values: samples{large.walBytes / usual.walBytes},
 			unit:   "×",
 			target: atMost(maxProportion),
-			detail: number(large.walBytes/1e6) + " MB against " + number(usual.walBytes/1e6) + " MB",
+			detail: number(large.walBytes/1e6) + " MB against " + number(usual.walBytes/1e6) + " MB, with " +
+				number(large.wholePages) + " and " + number(usual.wholePages) + " whole pages",
 		},
 		row{
 			figure: "The database after the larger erasure, against before",

@@ -61,6 +61,8 @@ type usage struct {
 	server   time.Duration
 	postgres time.Duration
 	walBytes float64
+	// wholePages counts the pages that the WAL holds whole, as it does at a page's first change after a checkpoint.
+	wholePages float64
 	// writes counts the transactions that have written.
 	writes float64
 }
@@ -68,12 +70,14 @@ type usage struct {
 func (b *benchmark) readUsage(ctx context.Context, server *instance) (usage, error) {
 	const query = `
 		SELECT pg_current_wal_insert_lsn() - '0/0',
+			(SELECT wal_fpi FROM pg_stat_wal),
 			pg_snapshot_xmax(pg_current_snapshot())::text::bigint,
 			split_part(pg_read_file('postmaster.pid'), E'\n', 1)::integer`
 
 	used := usage{at: time.Now(), server: processorTime(server.pid())}
 	var postmaster int
-	if err := b.admin.QueryRow(ctx, query).Scan(&used.walBytes, &used.writes, &postmaster); err != nil {
+	err := b.admin.QueryRow(ctx, query).Scan(&used.walBytes, &used.wholePages, &used.writes, &postmaster)
+	if err != nil {
 		return used, err
 	}
 	used.postgres = processorTime(postmaster)
@@ -84,9 +88,10 @@ func (b *benchmark) readUsage(ctx context.Context, server *instance) (usage, err
 type cost struct {
 	took time.Duration
 	// processor is the time of the server and of Postgres together.
-	processor time.Duration
-	walBytes  float64
-	writes    float64
+	processor  time.Duration
+	walBytes   float64
+	wholePages float64
+	writes     float64
 }
 
 func (b *benchmark) costOf(ctx context.Context, server *instance, work func() error) (cost, error) {
@@ -99,10 +104,11 @@ func (b *benchmark) costOf(ctx context.Context, server *instance, work func() er
 	}
 	after, err := b.readUsage(ctx, server)
 	return cost{
-		took:      after.at.Sub(before.at),
-		processor: after.server - before.server + after.postgres - before.postgres,
-		walBytes:  after.walBytes - before.walBytes,
-		writes:    after.writes - before.writes,
+		took:       after.at.Sub(before.at),
+		processor:  after.server - before.server + after.postgres - before.postgres,
+		walBytes:   after.walBytes - before.walBytes,
+		wholePages: after.wholePages - before.wholePages,
+		writes:     after.writes - before.writes,
 	}, err
 }
 

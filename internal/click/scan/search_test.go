@@ -105,7 +105,13 @@ func TestAPageWithAFewClicksOfEachBlockIsReadOnce(t *testing.T) {
 	first := h.search(t, reader, filter, page)
 
 	clear(h.fetched)
-	if again := h.search(t, reader, filter, page); len(first) != 20 || !slices.Equal(again, first) || len(h.fetched) > 0 {
+	if again := h.search(
+		t,
+		reader,
+		filter,
+		page,
+	); len(first) != 20 || !slices.Equal(again, first) ||
+		len(h.fetched) > 0 {
 		t.Errorf("got %d and then %d clicks, for which %d blocks were read", len(first), len(again), len(h.fetched))
 	}
 }

@@ -99,6 +99,10 @@ func TestEndpointsThatHangDelayNoOther(t *testing.T) {
 	)
 	equal(t, "hanging attempts", len(dead.Requests()), deadHooks*atOnce)
 
+	// The live webhook's events can be queued before the others'.
+	apitest.Eventually(t, "every webhook has its deliveries", func() bool {
+		return w.count(`SELECT count(*) FROM webhook_deliveries`) == (deadHooks+1)*20
+	})
 	w.stop()
 	equal(
 		t,

@@ -65,14 +65,20 @@ func FocusInPlace(id string) {
 	}
 }
 
+// AfterRender runs action once the page shows the component's present state. ctx.Defer alone can run it a frame too
+// early, because ctx.Update only joins a queue, which a frame may overtake.
+func AfterRender(ctx app.Context, action func(app.Context)) {
+	ctx.Dispatch(func(ctx app.Context) { ctx.Defer(action) })
+}
+
 // FocusAfterRender moves the keyboard's focus to an element once the next render has put it on the page.
 func FocusAfterRender(ctx app.Context, id string) {
-	ctx.Defer(func(app.Context) { Focus(id) })
+	AfterRender(ctx, func(app.Context) { Focus(id) })
 }
 
 // FocusInPlaceAfterRender moves the keyboard's focus to an element after the next render, without scrolling to it.
 func FocusInPlaceAfterRender(ctx app.Context, id string) {
-	ctx.Defer(func(app.Context) { FocusInPlace(id) })
+	AfterRender(ctx, func(app.Context) { FocusInPlace(id) })
 }
 
 // Typing reports whether the focus is in a field that takes letters.

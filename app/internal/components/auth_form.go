@@ -38,7 +38,7 @@ func (f *AuthForm) OnMount(ctx app.Context) {
 		selector = "#" + f.Inputs[i].Name
 	}
 	// This waits for a render, because a dialog around the form is not open yet.
-	ctx.Defer(func(app.Context) { f.JSValue().Call("querySelector", selector).Call("focus") })
+	browser.AfterRender(ctx, func(app.Context) { f.JSValue().Call("querySelector", selector).Call("focus") })
 	if f.AutoSubmit {
 		f.submit(ctx)
 	}

@@ -55,7 +55,7 @@ func (f *form) clearProblem() { f.setProblem("", "") }
 // It first waits for a render, in which the field's section may unfold.
 func (f *form) showError(err error) {
 	f.ctx.Update()
-	f.ctx.Defer(func(ctx app.Context) {
+	browser.AfterRender(f.ctx, func(ctx app.Context) {
 		id := nearestOnPage(f.id(models.AsError(err).Field))
 		ctx.Dispatch(func(ctx app.Context) {
 			f.setProblem(errorSentence(err), id)
